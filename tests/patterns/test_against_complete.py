@@ -82,10 +82,25 @@ def test_ten_and_twelve_cells_match_the_complete_table(drawing):
     )
 
 
-@long
-@pytest.mark.parametrize("features", ["", "+avx,+avx2,+popcnt"])
-def test_processors_with_narrower_vectors(features, tmp_path):
+@pytest.mark.parametrize(
+    "cpu",
+    [
+        pytest.param({"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": ""}, marks=long),
+        pytest.param({"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "+avx,+avx2"}, marks=long),
+        pytest.param({"NUMBA_ENABLE_AVX": "0"}, marks=long),
+    ],
+)
+def test_processors_with_narrower_vectors(cpu, tmp_path):
     test = f"{__file__}::{test_every_3x3_board_gets_its_first_optimal_solution.__name__}[drawings0]"
-    cpu = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": features}
     env = {**os.environ, **cpu, "NUMBA_CACHE_DIR": str(tmp_path)}
     assert subprocess.run([sys.executable, "-m", "pytest", test], env=env, cwd=ROOT).returncode == 0
+
+
+def test_vectors_use_only_the_instructions_that_numba_allows():
+    program = """
+from puzzlemill.solvers.compiling import kernel
+from puzzlemill.solvers.sliding.patterns.lanes import bits_of, every_lane, lane_numbers, pick
+print(kernel(lambda lane: bits_of(pick(lane_numbers(), every_lane(lane)) == lane))(3))
+"""
+    env = {**os.environ, "NUMBA_ENABLE_AVX": "0"}
+    assert subprocess.check_output([sys.executable, "-c", program], env=env).strip() == b"255"

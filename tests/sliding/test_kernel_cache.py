@@ -1,21 +1,26 @@
 import os
 import subprocess
 import sys
+import time
+
+import pytest
 
 KERNEL = """
+import constants
 from callee import number
 from puzzlemill.solvers.compiling import kernel
 
 @kernel
 def total(value):
-    return value + number()
+    return value + number() + constants.BY_MODULE
 """
 CALLEE = """
+from constants import BY_NAME
 from puzzlemill.solvers.compiling import step
 
 @step
 def number():
-    return {}
+    return {} + BY_NAME
 """
 USE = """
 from caller import total
@@ -26,19 +31,46 @@ print(total(1), total(0.5))
 """
 
 
-def test_a_kernel_is_compiled_again_only_when_its_file_cannot_be_trusted(tmp_path):
-    def said():
-        env = {**os.environ, "NUMBA_CACHE_DIR": str(tmp_path), "PYTHONDONTWRITEBYTECODE": "1"}
-        return subprocess.check_output([sys.executable, "-c", USE], cwd=tmp_path, env=env).strip()
+def write(home, number=10, by_name=0, by_module=0):
+    home.mkdir(exist_ok=True)
+    (home / "caller.py").write_text(KERNEL)
+    (home / "callee.py").write_text(CALLEE.format(number))
+    (home / "constants.py").write_text(f"BY_NAME = {by_name}\nBY_MODULE = {by_module}")
+    return home
 
-    (tmp_path / "caller.py").write_text(KERNEL)
-    (tmp_path / "callee.py").write_text(CALLEE.format(10))
-    assert said() == b"compiling 11 10.5"
-    assert said() == b"11 10.5"
 
-    whole, fractional = sorted(tmp_path.rglob("*.nbc"))
-    fractional.write_bytes(whole.read_bytes())  # as two processes that raced would leave it
-    assert said() == b"compiling 11 10.5"
+@pytest.fixture
+def said(tmp_path):
+    def run(home, cache=tmp_path / "cache"):
+        env = {**os.environ, "NUMBA_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
+        command = [sys.executable, "-c", USE]
+        output = subprocess.check_output(command, cwd=home, env=env, stderr=subprocess.STDOUT)
+        return output.decode().strip()
 
-    (tmp_path / "callee.py").write_text(CALLEE.format(20))
-    assert said() == b"compiling 21 20.5"
+    return run
+
+
+def test_a_kernel_is_compiled_again_when_a_callee_or_a_constant_changes(tmp_path, said):
+    assert said(write(tmp_path)) == "compiling 11 10.5"
+    assert said(write(tmp_path / "second environment")) == "11 10.5"
+    assert said(write(tmp_path, number=20)) == "compiling 21 20.5"
+    assert said(write(tmp_path, by_name=100)) == "compiling 111 110.5"
+    assert said(write(tmp_path, by_module=200)) == "compiling 211 210.5"
+
+
+def test_a_damaged_file_is_replaced_and_a_long_unused_one_is_removed(tmp_path, said):
+    said(write(tmp_path))
+    one, other = (tmp_path / "cache").rglob("*.kernel")
+    unused = one.with_name("unused.kernel")
+    unused.touch()
+    os.utime(unused, (time.time() - 40 * 86_400,) * 2)
+    other.write_bytes(one.read_bytes())
+    one.write_bytes(one.read_bytes()[:500])
+    assert said(tmp_path) == "compiling 11 10.5"
+    assert said(tmp_path) == "11 10.5"
+    assert not unused.exists()
+
+
+def test_kernels_run_without_a_folder_to_keep_them_in(tmp_path, said):
+    output = said(write(tmp_path), cache=tmp_path / "caller.py" / "below a file")
+    assert output.endswith("11 10.5") and output.count("Set NUMBA_CACHE_DIR") == 1

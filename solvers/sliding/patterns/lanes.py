@@ -10,15 +10,16 @@ from collections.abc import Callable
 from typing import Any
 
 import numba
-from llvmlite import binding, ir
-from numba.core import cgutils, types
+from llvmlite import ir
+from numba.core import cgutils, codegen, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
 from puzzlemill.solvers.compiling import intrinsic
 
+# Numba may compile for fewer features than the processor has: NUMBA_ENABLE_AVX=0 does that.
 _features = numba.config.CPU_FEATURES
 if _features is None:
-    _features = binding.get_host_cpu_features().flatten()
+    _features = codegen.get_host_cpu_features()
 LANES = 16 if "+avx512f" in _features else 8
 _AVX2 = LANES == 8 and "+avx2" in _features
 
