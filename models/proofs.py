@@ -17,6 +17,7 @@ class Proof(NamedTuple):
     answer: int | None
     lower_bound: int | None
     solution: str
+    solver_version: str | None = None
 
 
 def find(database: Database, digests: Sequence[bytes]) -> dict[bytes, Proof]:

@@ -36,7 +36,7 @@ batches = Table(
     Column("created_at", Double, nullable=False),
     Column("started_at", Double),
     Column("finished_at", Double),
-    Column("served_at", Double, nullable=False, server_default="0"),  # equals take turns by it
+    Column("served_at", Double, nullable=False, server_default="0"),  # of its last lease
     Column("load_token", Text),
     Column("load_expires_at", Double),
     Column("outline", JSON),  # what the loader learnt: see `new_rows.Outline`
@@ -118,6 +118,8 @@ result_rows = Table(
     # A retry needs these two again: the reader's part of the message, and what `check` grades.
     Column("warning", Text),
     Column("claim", Text),
+    # Where the database refused some of the record's text: the whole record, packed, in base 64.
+    Column("payload", Text),
 )
 
 # Ids are indexed within blocks of positions, so that random ids cost the ten millionth insert
@@ -153,6 +155,7 @@ proofs = Table(
     Column("answer", BigInteger),  # null if unsolvable
     Column("lower_bound", BigInteger),
     Column("solution", Text, nullable=False),
+    Column("solver_version", Text),  # null if it was stored before versions were
 )
 
 workers = Table(

@@ -15,7 +15,7 @@ from sqlalchemy import MetaData, create_engine
 import puzzlemill
 from puzzlemill.models.database import Database
 from puzzlemill.models.migrating import migrate
-from puzzlemill.models.migrations import REVISIONS, VERSION_TABLE
+from puzzlemill.models.migrations import VERSION_TABLE
 
 HERE = Path(__file__).parent
 
@@ -35,7 +35,7 @@ def copy_rows(file, url, revision):
         source.dispose()
 
 
-@pytest.fixture(params=REVISIONS)
+@pytest.fixture(params=sorted(file.stem for file in HERE.glob("*.db")))
 def revision(request, database_url, tmp_path):
     file = shutil.copy(HERE / f"{request.param}.db", tmp_path / "puzzlemill.db")
     if database_url.startswith("postgresql"):
