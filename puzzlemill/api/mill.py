@@ -19,7 +19,7 @@ from puzzlemill.errors import NotFound, Unavailable
 from puzzlemill.models import batches, workers
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.migrating import open_database
-from puzzlemill.solvers import DEFAULT_TIME_LIMIT
+from puzzlemill.solvers import DEFAULT_TIME_LIMIT, machine
 
 if TYPE_CHECKING:
     from puzzlemill.worker.broker import Broker
@@ -120,6 +120,7 @@ class Mill:
     ) -> Batch:
         from puzzlemill.api.storing import Terms, store
 
+        machine.stated_bytes_a_core()  # a wrong setting is better told before anything is stored
         terms = Terms(
             checks.name(name),
             checks.key(key),

@@ -5,6 +5,7 @@ import numbers
 import re
 
 from puzzlemill.errors import InputError
+from puzzlemill.solvers import machine
 
 LARGEST_PRIORITY = 2**31 - 1
 LONGEST_LABEL = 200
@@ -34,9 +35,11 @@ def priority(value: object) -> int:
 
 
 def cores(workers: object) -> int:
-    from puzzlemill.worker.cores import core_count
-
-    return core_count() if workers is None else whole_number(workers, "--workers", 1, MOST_WORKERS)
+    """Everything that solves asks for this first, so a wrong memory cap is refused here too."""
+    machine.stated_bytes_a_core()
+    if workers is None:
+        return machine.core_count()
+    return whole_number(workers, "--workers", 1, MOST_WORKERS)
 
 
 def key(value: object, option: str = "--key") -> str | None:

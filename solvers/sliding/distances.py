@@ -1,7 +1,6 @@
 """Optimal lengths for an array of boards."""
 
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from typing import Any
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from puzzlemill.solvers.answers import NONE
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.machine import core_count
 from puzzlemill.solvers.sliding import complete, lines
 from puzzlemill.solvers.sliding.checking import as_boards, as_goal, check_boards, malformed
 from puzzlemill.solvers.sliding.complete import lookup, sparing, table
@@ -39,7 +39,7 @@ def distances(
     if not len(boards):
         return lengths
     goal = as_goal(goal, *boards.shape[1:])
-    workers, budget = workers or _cores(), Budget(math.inf)
+    workers, budget = workers or core_count(), Budget(math.inf)
     if min(goal.shape) == 1:
         check_boards(boards)
         lengths[:] = lines.lengths(boards, goal)
@@ -99,9 +99,3 @@ def _share_out(
             budget.cancel()
             pool.shutdown(cancel_futures=True)
     return None
-
-
-def _cores() -> int:
-    if hasattr(os, "sched_getaffinity"):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -8,9 +8,9 @@ from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.grids import grids_of, solve_in_slices, written
+from puzzlemill.solvers.machine import MEMORY_VARIABLE, bytes_a_core
 from puzzlemill.solvers.maze.once.frontier import Store
 from puzzlemill.solvers.maze.once.layout import NO_WALK, UNKNOWN, WALK, Scratch
-from puzzlemill.solvers.maze.once.memory import MEMORY_VARIABLE, search_bytes
 from puzzlemill.solvers.maze.once.stages import Effort, decide_all
 from puzzlemill.solvers.puzzles import Puzzles
 
@@ -20,6 +20,7 @@ UNTIL_STOPPED = Effort(first_tries=2**62, states=1e12, last_tries=2**62)
 BULK_CELLS = 4096
 BULK_STORE_BYTES = 2**21
 BULK_SECONDS = 1e-4  # for a maze, on the high side
+SEARCH_SHARE = 0.75  # of the memory cap; the rest is for the interpreter and the chunk
 SCRATCH_BYTES_A_CELL = 14
 TRIES_A_CELL = 200
 NARROW_STATES, NARROW_STORE_BYTES = 1e7, 2**28  # enough for any maze to 8x50
@@ -57,7 +58,8 @@ def solve_by_effort(puzzles: Puzzles) -> Answers:
 def _search(puzzle: Puzzles, budget: Budget) -> Answer:
     rows, cols = int(puzzle.rows[0]), int(puzzle.cols[0])
     cells = (rows + 2) * (cols + 1)
-    room = search_bytes() - SCRATCH_BYTES_A_CELL * cells - int(puzzle.time[0])
+    # A search counts its own memory, since several may share one process.
+    room = int(SEARCH_SHARE * bytes_a_core()) - SCRATCH_BYTES_A_CELL * cells - int(puzzle.time[0])
     # No narrow maze has use for all of it: a state is about 1.5 bits a plug.
     wanted = cells * 3 ** (min(rows, cols, 20) + 1) * (16 + cells // 32)
     began = time.perf_counter()

@@ -9,7 +9,6 @@ side. A round fills the blocks of one side from those of the other, so threads n
 """
 
 import math
-import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
@@ -19,6 +18,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlemill.solvers.compiling import count_ones, kernel, lowest_one, step
+from puzzlemill.solvers.machine import core_count
 from puzzlemill.solvers.sliding.patterns.indexing import (
     Grid,
     block_in,
@@ -64,7 +64,7 @@ def build_pattern(pattern: Pattern, index: Table, progress: Callable[[float], No
     ]
     high = index["high"][pattern.tiles]
     fill = partial(_fill, grid, masks, blocks, index["low"], high, reorder, flood)
-    pool = ThreadPoolExecutor(min(os.cpu_count() or 1, MOST_THREADS))
+    pool = ThreadPoolExecutor(min(core_count(), MOST_THREADS))
     try:
         distance, reached, earlier = 0, 1, 0
         while reached > earlier:
