@@ -19,13 +19,14 @@ from benchmarks.harness import Bench, puzzlemill, seconds
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import DEFAULT_TIME_LIMIT, Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.goals import goal_tiles
-from puzzlemill.solvers.sliding.patterns import catalog, heuristic
-from puzzlemill.solvers.sliding.patterns.deepening import Deepening
-from puzzlemill.solvers.sliding.patterns.frames import turn_for
+from puzzlemill.solvers.sliding import catalog
+from puzzlemill.solvers.sliding.goals import goal_tiles, text_of
+from puzzlemill.solvers.sliding.patterns import heuristic
+from puzzlemill.solvers.sliding.patterns.ida import Ida
 from puzzlemill.solvers.sliding.patterns.plans import full_plan
-from puzzlemill.solvers.sliding.searching import solve
+from puzzlemill.solvers.sliding.search import solve
 from puzzlemill.solvers.sliding.solvability import solvable
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 
 BLANK_FIRST = np.arange(16).reshape(4, 4)
 BLANK_ON_AN_EDGE = np.array([1, 0, *range(2, 16)]).reshape(4, 4)
@@ -37,7 +38,7 @@ def run(bench: Bench) -> None:
     if bench.quick:
         bench.figure("random 4x4", [_timed(boards, BLANK_FIRST)[0]], unit="s")
         return
-    catalog.build(4, 4, BLANK_FIRST, Budget())
+    catalog.build(4, 4, "blank-first", Budget())
     _timed(boards[:1], BLANK_FIRST)
     if "korf100" in bench.inputs:
         _against_peer(bench, "Korf's 100 boards", _read(bench, "korf100"))
@@ -74,7 +75,7 @@ def _other_goals_and_shapes(bench: Bench, usual: Array) -> None:
     goals = {"4x4, snail": _goal("snail", 4, 4), "4x4, blank on an edge": BLANK_ON_AN_EDGE}
     goals |= {f"{r}x{c}": _goal("blank-last", r, c) for r, c in [(3, 5), (2, 7), (2, 8)]}
     for name, goal in goals.items():
-        catalog.build(*goal.shape, goal, Budget())
+        catalog.build(*goal.shape, text_of(goal.ravel().tolist(), goal.shape[1]), Budget())
         boards, ours, baseline = _random_boards(goal, len(usual)), [], []
         for _ in range(bench.repeats()):
             ours.append(_timed(boards, goal)[0])
@@ -122,8 +123,11 @@ def _timed(boards: Array, goal: Array) -> tuple[float, Answers]:
 
 
 def _nodes(boards: Array) -> int:
-    turn = turn_for(BLANK_FIRST)
-    search = Deepening(heuristic.load(full_plan(turn.frame), Budget()), turn.enter(boards))
+    orientation = orientation_of(BLANK_FIRST)
+    search = Ida(
+        heuristic.load(full_plan(orientation.frame), Budget()),
+        orientation.enter(boards, BLANK_FIRST),
+    )
     search.advance(1 << 60, len(boards))
     return int(search.results.nodes.sum())
 

@@ -15,7 +15,7 @@ from benchmarks.harness import Bench
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.patterns import large
-from puzzlemill.solvers.sliding.searching import solve
+from puzzlemill.solvers.sliding.search import solve
 
 GOAL = np.arange(25).reshape(5, 5)
 PROVEN = np.array([38, 40, 25, 44]) - 1

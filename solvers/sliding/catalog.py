@@ -4,7 +4,7 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.sliding import complete
 from puzzlemill.solvers.sliding.arrays import goals_of
 from puzzlemill.solvers.sliding.complete import table
-from puzzlemill.solvers.sliding.view import view_of
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 
 MAX_TABLE_CELLS = 25
 
@@ -19,8 +19,8 @@ def build(rows: int, cols: int, goal_label: str, budget: Budget) -> None:
         )
     goal = goals_of([goal_label], rows, cols)[0]
     if rows * cols <= complete.MAX_CELLS:
-        table.load(view_of(goal), budget)
+        table.load(orientation_of(goal), budget)
     else:
-        from puzzlemill.solvers.sliding.patterns import catalog
+        from puzzlemill.solvers.sliding.patterns import heuristic, plans
 
-        catalog.build(rows, cols, goal, budget)
+        heuristic.load(plans.full_plan(orientation_of(goal).frame), budget)

@@ -16,7 +16,7 @@ from puzzlemill.solvers.sliding import complete, lines
 from puzzlemill.solvers.sliding.checking import as_boards, as_goal, check_boards, malformed
 from puzzlemill.solvers.sliding.complete import lookup, sparing, table
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
-from puzzlemill.solvers.sliding.view import view_of
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 
 LOOKUPS_AT_ONCE = 1 << 18
 SEARCHES_AT_ONCE = 64
@@ -52,20 +52,22 @@ def distances(
 
 
 def _look_up(boards: Array, goal: Array, lengths: Array, workers: int, budget: Budget) -> None:
-    view = view_of(goal)
-    if sparing.is_worthwhile(view, len(boards)):
+    orientation = orientation_of(goal)
+    if sparing.is_worthwhile(orientation, len(boards)):
         check_boards(boards)
-        if searched := sparing.search(boards, np.broadcast_to(goal, boards.shape), view, budget):
+        if searched := sparing.search(
+            boards, np.broadcast_to(goal, boards.shape), orientation, budget
+        ):
             lengths[:] = [answer.answer for answer in searched]
             return
-    entries = table.load(view, budget)
+    entries = table.load(orientation, budget)
 
     def work(share: slice) -> None:
         some = boards[share]
         if some.dtype != np.uint8 and not 0 <= some.min() <= some.max() < goal.size:
             check_boards(some, share.start)
         flat = np.ascontiguousarray(some, np.uint8).reshape(len(some), -1)
-        fault = lookup.measure(flat, goal, view, entries, lengths[share])
+        fault = lookup.measure(flat, goal, orientation, entries, lengths[share])
         if fault != NONE:
             raise malformed(some[fault], share.start + fault)
 
@@ -73,11 +75,11 @@ def _look_up(boards: Array, goal: Array, lengths: Array, workers: int, budget: B
 
 
 def _search(boards: Array, goal: Array, lengths: Array, workers: int, budget: Budget) -> None:
-    from puzzlemill.solvers.sliding import searching
+    from puzzlemill.solvers.sliding import search
 
     def work(share: slice) -> None:
         some = boards[share].astype(np.uint16)
-        lengths[share] = searching.solve(some, goal, budget, insist=True).answer
+        lengths[share] = search.solve(some, goal, budget, insist=True).answer
 
     size = max(1, min(SEARCHES_AT_ONCE, len(boards) // (workers * SHARES_A_WORKER)))
     _share_out(work, len(boards), size, workers, budget)

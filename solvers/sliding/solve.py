@@ -3,9 +3,11 @@
 from collections.abc import Iterator
 from contextlib import suppress
 
+import numpy as np
+
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget, Interrupted
-from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.columns import Array, Texts
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.sliding import complete, lines
 from puzzlemill.solvers.sliding.arrays import boards_of, by_shape, goals_at, groups
@@ -29,14 +31,23 @@ def _parts(puzzles: Puzzles, budget: Budget) -> Iterator[tuple[Array, Answers]]:
         if min(rows, cols) == 1:
             boards = boards_of(puzzles.text.take(places), rows, cols)
             yield places, lines.solve(boards, goals[goal_of])
-        elif rows * cols <= complete.MAX_CELLS:
-            blanks = goals.reshape(len(goals), -1).argmin(axis=1)
-            for group in groups(blanks[goal_of]):
-                texts = puzzles.text.take(places[group])
-                yield places[group], small.solve(texts, goals, goal_of[group], budget)
-        else:
-            from puzzlemill.solvers.sliding import searching
+            continue
+        # Tiles can be renamed, so goals that have their blank in one cell are solved together.
+        for group in groups(goals.reshape(len(goals), -1).argmin(axis=1)[goal_of]):
+            texts = puzzles.text.take(places[group])
+            own = (
+                (goals[goal_of[group]], np.arange(len(group)))
+                if len(goals) > len(group)
+                else (goals, goal_of[group])
+            )
+            method = small.solve if rows * cols <= complete.MAX_CELLS else _search
+            yield places[group], method(texts, *own, budget)
 
-            for group in groups(goal_of):
-                boards = boards_of(puzzles.text.take(places[group]), rows, cols)
-                yield places[group], searching.solve(boards, goals[goal_of[group[0]]], budget)
+
+def _search(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:
+    """Each board's tiles take the names that the first board's goal has in their homes."""
+    from puzzlemill.solvers.sliding import search
+
+    goal, boards = goals[goal_of[0]], boards_of(texts, *goals.shape[1:])
+    names = goal.ravel()[np.argsort(goals.reshape(len(goals), -1))]
+    return search.solve(names[goal_of[:, None, None], boards], goal, budget)

@@ -10,9 +10,9 @@ import pytest
 
 from puzzlemill.solvers.sliding.distances import distances
 from puzzlemill.solvers.sliding.patterns import heuristic
-from puzzlemill.solvers.sliding.patterns.deepening import SOLVED, Deepening
-from puzzlemill.solvers.sliding.patterns.frames import MOVES, Frame, turn_for
+from puzzlemill.solvers.sliding.patterns.ida import SOLVED, Ida
 from puzzlemill.solvers.sliding.patterns.plans import plan_of
+from puzzlemill.solvers.sliding.symmetry import MOVES, Frame, orientation_of
 from tests.patterns.boards import grid, long, random_boards
 from tests.sliding.reference import after, breadth_first
 from tests.support import ROOT
@@ -25,13 +25,13 @@ def goal_of(drawing):
 
 def solutions(drawings, boards, pruning_depth):
     goal, cols = goal_of(drawings[0]), drawings[0].index("/")
-    turn = turn_for(grid(goal, cols))
-    assert turn.frame == Frame(len(goal) // cols, cols, goal.index(0))
-    tables = heuristic.build_in_memory(plan_of(turn.frame, drawings, pruning_depth))
-    search = Deepening(tables, turn.enter(grid(boards, cols)))
+    orientation = orientation_of(grid(goal, cols))
+    assert orientation.frame == Frame(len(goal) // cols, cols, goal.index(0))
+    tables = heuristic.build_in_memory(plan_of(orientation.frame, drawings, pruning_depth))
+    search = Ida(tables, orientation.enter(grid(boards, cols), grid(goal, cols)))
     search.advance(1 << 60, len(boards))
     assert (search.results.states == SOLVED).all()
-    return [turn.spell(search.solution(board)) for board in range(len(boards))]
+    return [orientation.spell(search.solution(board)) for board in range(len(boards))]
 
 
 def first_solutions(goal, cols):

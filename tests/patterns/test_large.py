@@ -6,7 +6,8 @@ from random import Random
 import pytest
 
 from puzzlemill.solvers.budget import Budget, Interrupted
-from puzzlemill.solvers.sliding.patterns import catalog, large
+from puzzlemill.solvers.sliding import catalog
+from puzzlemill.solvers.sliding.patterns import large
 from tests.patterns.boards import grid, long, published, random_boards
 from tests.sliding.reference import after, breadth_first, ordered, scrambled
 from tests.support import needs_cases
@@ -16,7 +17,7 @@ GOAL = ordered(3, 6)
 
 @pytest.fixture
 def goal():
-    catalog.build(3, 6, grid(GOAL, 6), Budget())
+    catalog.build(3, 6, "blank-last", Budget())
     return grid(GOAL, 6)
 
 
@@ -69,7 +70,7 @@ def test_a_cancel_interrupts(goal):
 def test_korf_and_felners_boards():
     tiles = tuple(range(25))
     goal = grid(tiles, 5)
-    catalog.build(5, 5, goal, Budget())
+    catalog.build(5, 5, "blank-first", Budget())
     for number, board, length in published("korf_felner50.tsv"):
         seconds = math.inf if number in ("25", "38", "40", "44") else 0
         bound, moves = large.prove(grid(board, 5), goal, 250, Budget(), seconds)

@@ -10,9 +10,11 @@ import pytest
 
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.sliding.patterns import catalog, solve
+from puzzlemill.solvers.sliding import catalog
+from puzzlemill.solvers.sliding.patterns import solve
 from puzzlemill.solvers.tables import folder, progress
-from tests.patterns.boards import grid, long, published, random_boards, solved
+from tests.patterns.boards import long, published, random_boards, solved
+from tests.sliding import reference
 from tests.sliding.reference import breadth_first, ordered, scrambled, shuffled
 from tests.support import needs_cases
 
@@ -22,7 +24,7 @@ HARD = GOAL[::-1]  # far beyond a slice on the small tables
 
 @pytest.fixture
 def full_tables():
-    catalog.build(4, 4, grid(GOAL, 4), Budget())
+    catalog.build(4, 4, "blank-last", Budget())
 
 
 def forget_tables(monkeypatch, tmp_path, patience=math.inf):
@@ -49,7 +51,7 @@ def test_published_4x4_boards(name, goal, full_tables):
 @pytest.mark.parametrize("size", ["7x2", "5x3", pytest.param("8x2", marks=long)])
 def test_the_deepest_boards_of_other_shapes(size):
     cols, rows = map(int, size.split("x"))
-    catalog.build(rows, cols, grid(ordered(rows, cols), cols), Budget())
+    catalog.build(rows, cols, "blank-last", Budget())
     [(board, length)] = [row[1:] for row in published("antipodes_small.tsv") if row[0] == size]
     assert solved([board], ordered(rows, cols), cols)[0].answer == length
 
@@ -120,7 +122,19 @@ def test_the_end_of_a_turn_hands_back_the_last_boards(full_tables):
     assert statuses == [Status.SOLVED] * done + [Status.PENDING] * (1000 - done)
 
 
-@pytest.mark.parametrize(("rows", "cols"), [(1, 16), (3, 4), (5, 6)])
+@pytest.mark.parametrize(("rows", "cols"), [(1, 16), (5, 6)])
 def test_sizes_without_pattern_tables_are_refused(rows, cols):
-    with pytest.raises(ValueError, match=f"{rows}x{cols} has no pattern tables"):
-        catalog.build(rows, cols, grid(ordered(rows, cols), cols), Budget())
+    with pytest.raises(ValueError, match=f"{rows}x{cols} has no tables"):
+        catalog.build(rows, cols, "blank-last", Budget())
+
+
+def test_boards_with_a_goal_each_are_searched_once_for_each_cell_of_the_blank(monkeypatch):
+    random, calls, search = Random(6), [], solve.solve
+    monkeypatch.setattr(solve, "solve", lambda *given: calls.append(1) or search(*given))
+    goals = [shuffled(4, 4, random) for _ in range(200)]
+    cases = [(scrambled(goal, 4, 12, random), goal, 4) for goal in goals]
+    together = reference.solve(cases)
+    assert len(calls) == 16
+    assert [answer.solution for answer in together] == [
+        reference.solve([case])[0].solution for case in cases
+    ]

@@ -13,11 +13,10 @@ from puzzlemill.solvers.sliding.patterns.automaton import (
     STATE_SHIFT,
     build_automaton,
 )
-from puzzlemill.solvers.sliding.patterns.building import build_pattern
-from puzzlemill.solvers.sliding.patterns.frames import MOVES, Frame, turn_for
 from puzzlemill.solvers.sliding.patterns.indexing import build_index
+from puzzlemill.solvers.sliding.patterns.pdbgen import build_pattern, transposed
 from puzzlemill.solvers.sliding.patterns.plans import full_plan, plan_of, starter_plan
-from puzzlemill.solvers.sliding.patterns.transposing import transposed
+from puzzlemill.solvers.sliding.symmetry import MOVES, Frame, orientation_of
 from tests.sliding.reference import after, breadth_first, neighbours
 
 
@@ -73,12 +72,12 @@ def test_the_two_halves_of_a_sequence_add_up_to_its_order():
 
 def test_transposing_bits():
     matrix = np.random.default_rng(1).integers(-(2**63), 2**63, (700, 3))
-    bits, turned = (
+    bits, image = (
         np.unpackbits(m.view(np.uint8), axis=1, bitorder="little")
         for m in (matrix, transposed(matrix))
     )
-    assert np.array_equal(turned[:, :700], bits.T)
-    assert not turned[:, 700:].any()
+    assert np.array_equal(image[:, :700], bits.T)
+    assert not image[:, 700:].any()
 
 
 @pytest.mark.parametrize(("rows", "cols", "blank"), [(3, 3, 0), (3, 3, 4), (4, 3, 1), (4, 4, 5)])
@@ -105,11 +104,11 @@ SHAPES = [(r, c) for r in range(2, 13) for c in range(2, r + 1) if 13 <= r * c <
 def test_every_view_splits_the_tiles_without_overlap(rows, cols):
     cells = rows * cols
     for frame in {
-        turn_for(np.roll(range(cells), n).reshape(rows, cols)).frame for n in range(cells)
+        orientation_of(np.roll(range(cells), n).reshape(rows, cols)).frame for n in range(cells)
     }:
         for plan in full_plan(frame), starter_plan(frame):
             assert plan.views
             for view in plan.views:
-                masks = [1 << view.turned[frame.home], *(p.mask for p in view.patterns)]
+                masks = [1 << view.image[frame.home], *(p.mask for p in view.patterns)]
                 assert sum(masks) == np.bitwise_or.reduce(masks) == (1 << cells) - 1
                 assert max(pattern.tiles for pattern in view.patterns) <= orders.MOST_TILES

@@ -14,7 +14,7 @@ from puzzlemill.solvers.sliding import catalog
 from puzzlemill.solvers.sliding.complete import sparing, table
 from puzzlemill.solvers.sliding.complete.layout import layout_of
 from puzzlemill.solvers.sliding.distances import distances
-from puzzlemill.solvers.sliding.view import view_for
+from puzzlemill.solvers.sliding.symmetry import orientation_for
 from puzzlemill.solvers.tables import folder
 from tests.sliding.reference import breadth_first, ordered, shuffled, solve
 from tests.support import CASES, needs_cases
@@ -59,8 +59,8 @@ def test_a_board_gets_the_same_solution_alone_as_in_a_mix_of_shapes_and_goals():
 def test_the_boards_at_each_depth_are_as_many_as_published(size):
     lines = (CASES / "truth" / "depth_counts.tsv").read_text().splitlines()
     published = {int(f[1]): int(f[2]) for f in map(str.split, lines) if f[0] == size}
-    view = view_for(*map(int, size.split("x")), 0)
-    entries, layout, counts = table.load(view, Budget()), layout_of(view), Counter()
+    orientation = orientation_for(*map(int, size.split("x")), 0)
+    entries, layout, counts = table.load(orientation, Budget()), layout_of(orientation), Counter()
     for blank, colour in enumerate(layout.colour):
         for half, count in enumerate(np.bincount(entries[blank :: layout.cells] >> 2)):
             counts[2 * half + colour] += count

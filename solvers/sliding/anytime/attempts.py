@@ -9,17 +9,17 @@ from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.anytime import placing, shortening
 from puzzlemill.solvers.sliding.anytime.cropping import crop
-from puzzlemill.solvers.sliding.anytime.deepening import Prover
 from puzzlemill.solvers.sliding.anytime.geometry import geometry_for
-from puzzlemill.solvers.sliding.view import view_of
+from puzzlemill.solvers.sliding.anytime.ida import Prover
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 
 
 class Attempts:
     def __init__(self, board: Array, goal: Array, budget: Budget, bound: int = 0) -> None:
-        self._view = view = view_of(goal)
+        self._orientation = orientation = orientation_of(goal)
         self._budget = budget
-        self._whole = geometry_for(view.rows, view.cols, view.blank)
-        self._homes = view.board(board, goal).astype(np.uint16)
+        self._whole = geometry_for(*orientation.frame)
+        self._homes = orientation.enter(board, goal).astype(np.uint16)
         self.prover = Prover(self._whole, self._homes)
         self.bound = max(bound, self.prover.bound)
         self.solution: str | None = None
@@ -45,16 +45,18 @@ class Attempts:
     def prove(self, work: int, stop: Flag, own_solution: bool = False) -> None:
         """With `own_solution` it goes on when the solution in hand is proven, to replace it."""
         moves = self.prover.run(self.upper + own_solution, work, stop)
-        self.settle(None if moves is None else self._view.spell(moves), self.prover.bound)
+        self.settle(None if moves is None else self._orientation.spell(moves), self.prover.bound)
         self._budget.raise_if_cancelled()
 
     def place(self) -> None:
-        self.offer(self._view.spell(placing.solve(*crop(self._whole, self._homes), self._budget)))
+        self.offer(
+            self._orientation.spell(placing.solve(*crop(self._whole, self._homes), self._budget))
+        )
 
     def shorten(self, width: int, end: float) -> None:
         part, homes = crop(self._whole, self._homes)
         moves = shortening.shorten(part, homes, int(self.upper), width, end, self._budget)
-        self.offer(self._view.spell(moves))
+        self.offer(self._orientation.spell(moves))
 
 
 @functools.cache

@@ -1,4 +1,4 @@
-"""The cells of a view, and how they lie to each other."""
+"""The cells of a frame, and how they lie to each other."""
 
 import functools
 from typing import NamedTuple

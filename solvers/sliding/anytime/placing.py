@@ -11,7 +11,7 @@ from puzzlemill.solvers.sliding.anytime import routing
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, distance
 from puzzlemill.solvers.sliding.anytime.routing import Route, bring, slide, walk
 from puzzlemill.solvers.sliding.bare import kernel, step
-from puzzlemill.solvers.sliding.view import DOWN, LEFT, OPPOSITE, RIGHT, UP
+from puzzlemill.solvers.sliding.symmetry import DOWN, LEFT, OPPOSITE, RIGHT, UP
 
 MOVES_A_STEP = 8  # no tile takes more to go one cell, the blank's way to it included
 SPARE_MOVES = 64

@@ -7,7 +7,7 @@ import numpy as np
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, distance, squared_distance
 from puzzlemill.solvers.sliding.bare import routine, step
-from puzzlemill.solvers.sliding.view import OPPOSITE
+from puzzlemill.solvers.sliding.symmetry import OPPOSITE
 
 UNSEEN = 4
 FAR = 1 << 60

@@ -16,7 +16,7 @@ from puzzlemill.solvers.compiling import is_raised
 from puzzlemill.solvers.sliding.anytime.energy import BARRED, Energy, of_tile
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry
 from puzzlemill.solvers.sliding.bare import kernel, step
-from puzzlemill.solvers.sliding.view import OPPOSITE
+from puzzlemill.solvers.sliding.symmetry import OPPOSITE
 
 MOVE, BACK, LEAF = 3, 4, 8
 UNDO = BACK | OPPOSITE  # token ^ UNDO undoes the token

@@ -9,7 +9,7 @@ from puzzlemill.solvers.compiling import lowest_one
 from puzzlemill.solvers.sliding.bare import kernel, step
 from puzzlemill.solvers.sliding.complete.layout import MOVE_BITS, Layout
 from puzzlemill.solvers.sliding.complete.moving import index_change
-from puzzlemill.solvers.sliding.view import DOWN, LEFT, OPPOSITE, RIGHT, UP
+from puzzlemill.solvers.sliding.symmetry import DOWN, LEFT, OPPOSITE, RIGHT, UP
 
 UNSEEN = 255
 WORDS_A_CALL = 1 << 17

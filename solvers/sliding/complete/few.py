@@ -3,13 +3,13 @@
 from puzzlemill.solvers.answers import Answer, Status
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.complete.layout import MOVE_BITS, MOVE_MASK, labels_of, layout_of
-from puzzlemill.solvers.sliding.view import View
+from puzzlemill.solvers.sliding.symmetry import Orientation
 
 
-def solve(board: Array, goal: Array, view: View, entries: Array) -> Answer:
-    layout = layout_of(view)
+def solve(board: Array, goal: Array, orientation: Orientation, entries: Array) -> Answer:
+    layout = layout_of(orientation)
     weight, shift = layout.weight.tolist(), layout.shift.tolist()
-    labels = labels_of(view, goal.ravel())[board.ravel()[view.cells]].tolist()
+    labels = labels_of(orientation, goal.ravel())[board.ravel()[orientation.cells]].tolist()
     blank = labels.index(0)
     colour = int(layout.colour[blank])
     if (sum(_rank(labels, [1] * len(labels)), colour)) % 2 != layout.parity:
@@ -18,7 +18,7 @@ def solve(board: Array, goal: Array, view: View, entries: Array) -> Answer:
     letters = bytearray()
     for _ in range(length):
         move = int(entries[sum(_rank(labels, weight))]) & MOVE_MASK
-        letters.append(view.letters[move])
+        letters.append(orientation.letters[move])
         target = blank + shift[move]
         labels[blank], labels[target], blank = labels[target], 0, target
     return Answer(Status.SOLVED, length, length, letters.decode())

@@ -1,6 +1,6 @@
 """Where a board is in a complete table, and what its entry holds.
 
-In a view, the blank has the label 0 and the tiles 1, 2, ... in the order of their homes. A
+In a frame, the blank has the label 0 and the tiles 1, 2, ... in the order of their homes. A
 label's digit is the number of greater labels in earlier cells, so the blank's digit is its cell.
 The digits, each times its weight, add up to the board's index. The blank's weight is 1, which
 puts sideways neighbours side by side. The last two labels weigh nothing: parity decides their
@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.view import View
+from puzzlemill.solvers.sliding.symmetry import Orientation
 
 MOVE_BITS = 2
 MOVE_MASK = 3
@@ -52,11 +52,13 @@ def layout_for(rows: int, cols: int, blank: int) -> Layout:
     return Layout(cells, cols, size, blank & 1, weight, colour, shift, passing)
 
 
-def layout_of(view: View) -> Layout:
-    return layout_for(view.rows, view.cols, view.blank)
+def layout_of(orientation: Orientation) -> Layout:
+    return layout_for(*orientation.frame)
 
 
-def labels_of(view: View, goals: Array) -> Array:
+def labels_of(orientation: Orientation, goals: Array) -> Array:
     """For flat goals, along the last axis: the label of each of the user's tiles."""
-    homes = view.homes(goals)
-    return np.where(homes == view.blank, 0, homes + (homes < view.blank)).astype(np.uint8)
+    homes = orientation.homes(goals)
+    return np.where(
+        homes == orientation.frame.home, 0, homes + (homes < orientation.frame.home)
+    ).astype(np.uint8)

@@ -16,7 +16,7 @@ from puzzlemill.solvers.sliding.complete.layout import (
     layout_of,
 )
 from puzzlemill.solvers.sliding.complete.moving import index_change, label_at
-from puzzlemill.solvers.sliding.view import View
+from puzzlemill.solvers.sliding.symmetry import Orientation
 
 ZERO = ord("0")
 NO_TILE = 31  # the label of a number that is no tile
@@ -35,29 +35,33 @@ class Walkers(NamedTuple):
     place: Array  # the index in the table
 
 
-def solve(texts: Texts, goals: Array, goal_of: Array, view: View, entries: Array) -> Answers:
-    """Boards in the one-line form. The flat goals, which `goal_of` indexes, share the view."""
-    count, layout = len(texts), layout_of(view)
+def solve(
+    texts: Texts, goals: Array, goal_of: Array, orientation: Orientation, entries: Array
+) -> Answers:
+    """Boards as texts. The flat goals, which `goal_of` indexes, have one orientation."""
+    count, layout = len(texts), layout_of(orientation)
     walkers = Walkers(*np.empty((3, count), np.int64))
     lengths, offsets = np.empty(count, np.int64), np.zeros(count + 1, np.int64)
-    labels, cell_of = labels_of(view, goals), np.argsort(view.cells)
+    labels, cell_of = labels_of(orientation, goals), np.argsort(orientation.cells)
     _read(texts.data, goal_of, labels, cell_of, layout, _terms(layout), entries, walkers, lengths)
     np.cumsum(np.maximum(lengths, 0) + 1, out=offsets[1:])
     spelt = np.empty(offsets[-1], np.uint8)
-    letters, walking = np.frombuffer(view.letters, np.uint8), np.empty(ABREAST, np.uint32)
+    letters, walking = np.frombuffer(orientation.letters, np.uint8), np.empty(ABREAST, np.uint32)
     _walk(layout, entries, letters, walkers, offsets, walking, spelt)
     return Answers.proven(lengths, Texts(spelt, offsets))
 
 
-def measure(boards: Array, goal: Array, view: View, entries: Array, lengths: Array) -> int:
+def measure(
+    boards: Array, goal: Array, orientation: Orientation, entries: Array, lengths: Array
+) -> int:
     """Fill `lengths` from flat uint8 boards. Returns the first malformed one's index, or NONE."""
-    layout = layout_of(view)
+    layout = layout_of(orientation)
     labels = np.full(256, NO_TILE, np.uint8)
-    labels[: layout.cells] = labels_of(view, goal.ravel())
+    labels[: layout.cells] = labels_of(orientation, goal.ravel())
     frozen = boards.view()
     frozen.flags.writeable = False
     # A tuple's length is part of its type, so the loop over the cells is unrolled.
-    cells = tuple(view.cells.astype(np.uint8))
+    cells = tuple(orientation.cells.astype(np.uint8))
     return _measure(frozen, cells, labels, layout, _terms(layout)[labels], entries, lengths)
 
 

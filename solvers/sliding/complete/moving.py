@@ -2,7 +2,7 @@
 
 from puzzlemill.solvers.sliding.bare import step
 from puzzlemill.solvers.sliding.complete.layout import LABELS, Layout
-from puzzlemill.solvers.sliding.view import DOWN, UP
+from puzzlemill.solvers.sliding.symmetry import DOWN, UP
 
 
 @step

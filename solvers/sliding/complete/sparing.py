@@ -9,7 +9,7 @@ from puzzlemill.solvers.answers import Answer, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.complete import MAX_CELLS, table
-from puzzlemill.solvers.sliding.view import View
+from puzzlemill.solvers.sliding.symmetry import Orientation
 
 MOST_BOARDS = 200
 STRETCH = 100_000  # of the prover's work
@@ -18,16 +18,22 @@ MOST_STRETCHES = 1000  # in one process, before it builds the table: a few secon
 _stretches: Counter[str] = Counter()
 
 
-def is_worthwhile(view: View, count: int) -> bool:
-    return view.rows * view.cols == MAX_CELLS and count <= MOST_BOARDS and not table.exists(view)
+def is_worthwhile(orientation: Orientation, count: int) -> bool:
+    return (
+        orientation.frame.cells == MAX_CELLS
+        and count <= MOST_BOARDS
+        and not table.exists(orientation)
+    )
 
 
-def search(boards: Array, goals: Array, view: View, budget: Budget) -> list[Answer] | None:
+def search(
+    boards: Array, goals: Array, orientation: Orientation, budget: Budget
+) -> list[Answer] | None:
     """For boards and a goal each. None once the table has become the cheaper way."""
     from puzzlemill.solvers.sliding.anytime.attempts import Attempts
     from puzzlemill.solvers.sliding.solvability import solvable
 
-    name, answers = table.name_of(view), []
+    name, answers = table.name_of(orientation), []
     for board, goal in zip(boards, goals, strict=True):
         if not solvable(board[None], goal)[0]:
             answers.append(Answer(Status.UNSOLVABLE))

@@ -10,16 +10,16 @@ from puzzlemill.solvers.sliding.complete import table
 from puzzlemill.solvers.sliding.complete.layout import MOVE_BITS, Layout, labels_of, layout_of
 from puzzlemill.solvers.sliding.generate.stocks import Stock
 from puzzlemill.solvers.sliding.solvability import solvable
-from puzzlemill.solvers.sliding.view import view_of
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 
 DEPTHS = 2 * (256 >> MOVE_BITS)
 ORDERS_AT_ONCE = 1 << 12  # of the tiles; each has an entry for every cell of the blank
 
 
 def stock_of(goal: Array) -> Stock:
-    view = view_of(goal)
-    layout = layout_of(view)
-    entries = table.load(view, Budget()).reshape(-1, layout.cells)
+    orientation = orientation_of(goal)
+    layout = layout_of(orientation)
+    entries = table.load(orientation, Budget()).reshape(-1, layout.cells)
     blocks = np.split(entries, range(ORDERS_AT_ONCE, len(entries), ORDERS_AT_ONCE))
     tally = np.array([np.bincount(_depths(block, layout), minlength=DEPTHS) for block in blocks])
 
@@ -35,8 +35,10 @@ def stock_of(goal: Array) -> Stock:
             yield block * blocks[0].size + found[numbers[at : at + count] - firsts[run]]
 
     def boards(numbers: Array) -> Array:
-        tile_of = np.argsort(labels_of(view, goal.ravel())).astype(np.uint16)
-        labels = _labels(np.concatenate(list(indexes(numbers))), layout)[:, np.argsort(view.cells)]
+        tile_of = np.argsort(labels_of(orientation, goal.ravel())).astype(np.uint16)
+        labels = _labels(np.concatenate(list(indexes(numbers))), layout)[
+            :, np.argsort(orientation.cells)
+        ]
         swapped = np.concatenate([tile_of[:-2], tile_of[:-3:-1]])
         is_right = solvable(tile_of[labels].reshape(-1, *goal.shape), goal)
         return np.where(is_right[:, None], tile_of[labels], swapped[labels])

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlemill.solvers.sliding.patterns.frames import neighbours
+from puzzlemill.solvers.sliding.symmetry import neighbours
 from puzzlemill.solvers.tables.files import Table
 
 # A state is packed as: its number | the moves allowed, the first highest | the blank's cell | 00

@@ -9,9 +9,9 @@ import numpy as np
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.patterns.automaton import build_automaton
-from puzzlemill.solvers.sliding.patterns.building import build_pattern
 from puzzlemill.solvers.sliding.patterns.indexing import Grid, build_index
 from puzzlemill.solvers.sliding.patterns.orders import half_orders
+from puzzlemill.solvers.sliding.patterns.pdbgen import build_pattern
 from puzzlemill.solvers.sliding.patterns.plans import Pattern, Plan
 from puzzlemill.solvers.tables import cache
 from puzzlemill.solvers.tables.files import Table
@@ -24,8 +24,8 @@ BITS, ROW_BYTES, GOAL_KEY = range(3)
 PATTERN_WORDS = 3
 # The words of a view's row: its patterns, from and up to; then, in 32 bits for each cell, the cell
 # that stands for it in the view's tables.
-FIRST_PATTERN, END_PATTERN, TURNED = range(3)
-VIEW_WORDS = TURNED + CELL_SLOTS // 2
+FIRST_PATTERN, END_PATTERN, IMAGE = range(3)
+VIEW_WORDS = IMAGE + CELL_SLOTS // 2
 
 Fetch = Callable[[str, cache.Build], Table]
 
@@ -50,7 +50,7 @@ class Heuristic(NamedTuple):
 
 class Tables(NamedTuple):
     heuristic: Heuristic
-    arrays: list[Array]  # these keep the addresses good
+    arrays: list[Array]  # held so that the memory behind those addresses is not freed
 
 
 def load(plan: Plan, budget: Budget) -> Tables:
@@ -118,9 +118,9 @@ def _pattern_row(pattern: Pattern, bits: Array) -> tuple[int, ...]:
 
 
 def _view_rows(plan: Plan) -> Array:
-    table, first = np.zeros((len(plan.views), VIEW_WORDS), np.int64), 0
-    for row, view in zip(table, plan.views, strict=True):
+    rows, first = np.zeros((len(plan.views), VIEW_WORDS), np.int64), 0
+    for row, view in zip(rows, plan.views, strict=True):
         row[[FIRST_PATTERN, END_PATTERN]] = first, first + len(view.patterns)
-        row[TURNED:].view(np.int32)[: len(view.turned)] = view.turned
+        row[IMAGE:].view(np.int32)[: len(view.image)] = view.image
         first += len(view.patterns)
-    return table
+    return rows

@@ -2,12 +2,14 @@
 
 import time
 
+import numpy as np
+
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.patterns import beam, catalog, heuristic
-from puzzlemill.solvers.sliding.patterns.deepening import SOLVED, Deepening
-from puzzlemill.solvers.sliding.patterns.frames import turn_for
-from puzzlemill.solvers.sliding.patterns.plans import MOST_CELLS, SMALL_CELLS, full_plan
+from puzzlemill.solvers.sliding.patterns import beam, heuristic
+from puzzlemill.solvers.sliding.patterns.ida import SOLVED, Ida
+from puzzlemill.solvers.sliding.patterns.plans import MOST_CELLS, SMALL_CELLS, cost, full_plan
+from puzzlemill.solvers.sliding.symmetry import Frame, orientation_of
 
 NODES_A_SLICE = 1 << 17
 NARROWEST, WIDEST = 1 << 8, 1 << 17
@@ -18,22 +20,22 @@ BEAM_VIEWS = 4
 
 def available(goal: Array) -> bool:
     """Whether the tables for this goal are on disk. It never builds them."""
-    return _serves(*goal.shape) and heuristic.is_built(full_plan(turn_for(goal).frame))
+    return _serves(*goal.shape) and heuristic.is_built(full_plan(orientation_of(goal).frame))
 
 
 def shorten(board: Array, goal: Array, budget: Budget, seconds: float) -> str | None:
     """A short solution, from ever wider beams, or None if none is found in time."""
-    turn = turn_for(goal)
-    tables = heuristic.load(full_plan(turn.frame), budget)
+    orientation = orientation_of(goal)
+    tables = heuristic.load(full_plan(orientation.frame), budget)
     views = heuristic.first_views(tables, BEAM_VIEWS)
-    tiles, bound = turn.enter(board)[0], views.longest
+    tiles, bound = orientation.enter(board, goal).astype(np.uint8), views.longest
     beam.search(views, tiles, 1, 1, budget.cancel_flag)  # compiles, before the clock runs
     best, width, end = None, NARROWEST, time.monotonic() + seconds
     with budget.alarm(seconds) as stop:
         while bound > 0 and not stop[0]:
             start = time.monotonic()
             if (moves := beam.search(views, tiles, width, bound, stop)) is not None:
-                best, bound = turn.spell(moves), len(moves) - 2
+                best, bound = orientation.spell(moves), len(moves) - 2
             now = time.monotonic()
             growth = min(MARGIN * (end - now) / (now - start + 1e-9), GROWTH, WIDEST / width)
             if growth < 1.5:
@@ -50,14 +52,16 @@ def prove(
 
     A solution of `upper` moves is known, so the bound is never above that.
     """
-    turn = turn_for(goal)
-    search = Deepening(heuristic.load(full_plan(turn.frame), budget), turn.enter(board))
+    orientation = orientation_of(goal)
+    search = Ida(
+        heuristic.load(full_plan(orientation.frame), budget), orientation.enter(board[None], goal)
+    )
     end, results = time.monotonic() + seconds, search.results
     while True:
         search.advance(NODES_A_SLICE, 1)
         budget.raise_if_cancelled()
         if results.states[0] == SOLVED:
-            return int(results.bounds[0]), turn.spell(search.solution(0))
+            return int(results.bounds[0]), orientation.spell(search.solution(0))
         if time.monotonic() >= end:
             return min(int(results.bounds[0]), upper), None
 
@@ -66,7 +70,7 @@ def advice(rows: int, cols: int) -> str | None:
     """Which tables would do better, and what they cost."""
     if not _serves(rows, cols):
         return None
-    megabytes, minutes = catalog.cost(rows, cols)
+    megabytes, minutes = cost(full_plan(Frame(max(rows, cols), min(rows, cols), 0)))
     return (
         f"`puzzlemill tables build {rows}x{cols}`, with the same --goal, gives shorter solutions "
         f"and more proofs. It takes about {megabytes} MB of disk and {minutes} min of CPU time."

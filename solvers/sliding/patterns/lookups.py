@@ -33,9 +33,9 @@ from puzzlemill.solvers.sliding.patterns.heuristic import (
     BITS,
     END_PATTERN,
     FIRST_PATTERN,
+    IMAGE,
     PATTERN_WORDS,
     ROW_BYTES,
-    TURNED,
     VIEW_WORDS,
     Heuristic,
 )
@@ -86,21 +86,21 @@ def judge(heuristic: Heuristic, bundles: Any, size: int, count: int) -> None:
 
 
 @step
-def _turned(heuristic: Heuristic, view: Any, run: Lanes) -> Lanes:
+def _cell_in_view(heuristic: Heuristic, view: Any, run: Lanes) -> Lanes:
     """The cell of the run's blank, in the view."""
-    cells, cell = items_at(beyond(view, TURNED), np.int32), run >> 2 & 31
-    turned, first = pick(load(cells, 0), cell), LANES
+    cells, cell = items_at(beyond(view, IMAGE), np.int32), run >> 2 & 31
+    image, first = pick(load(cells, 0), cell), LANES
     while first < heuristic.grid.cells:
-        turned = where(cell >= first, pick(load(cells, first), cell), turned)
+        image = where(cell >= first, pick(load(cells, first), cell), image)
         first += LANES
-    return turned
+    return image
 
 
 @step
 def _slide(heuristic: Heuristic, view: Any, bundle: Any) -> None:
     """Move the tile in the pattern that it belongs to."""
-    blank = _turned(heuristic, view, get(bundle, NEXT_RUN))
-    source, target = 1 << blank, 1 << _turned(heuristic, view, get(bundle, RUN))
+    blank = _cell_in_view(heuristic, view, get(bundle, NEXT_RUN))
+    source, target = 1 << blank, 1 << _cell_in_view(heuristic, view, get(bundle, RUN))
     key = slot = row_bytes = distance = every_lane(0)
     table = every_address(0)
     for number in range(view[FIRST_PATTERN], view[END_PATTERN]):

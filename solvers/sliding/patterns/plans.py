@@ -1,6 +1,6 @@
 """Which patterns each frame is searched with.
 
-A *view* turns the board by a symmetry, and splits its tiles into patterns. The distances of a
+A *view* rotates or mirrors the board, and splits its tiles into patterns. The distances of a
 view's patterns add up to a lower bound, and the heuristic is the largest of the views' bounds.
 """
 
@@ -12,11 +12,12 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.patterns.frames import Frame, neighbours, symmetries
 from puzzlemill.solvers.sliding.patterns.orders import MOST_TILES
+from puzzlemill.solvers.sliding.symmetry import Frame, images, neighbours
 
-FEWEST_CELLS, SMALL_CELLS, MOST_CELLS = 13, 16, 25
+SMALL_CELLS, MOST_CELLS = 16, 25
 MOST_ARRANGEMENTS = 6e8  # of a pattern's tiles; that is a table of about 200 MB
+REGIONS_A_MASK, ENTRIES_A_MINUTE = 1.5, 4e9  # rough, for telling the user what a build costs
 STARTER_TILES = 5
 STARTER_PRUNING, SMALL_PRUNING, LARGE_PRUNING = 8, 12, 14
 
@@ -47,7 +48,7 @@ class Pattern(NamedTuple):
 
 
 class View(NamedTuple):
-    turned: tuple[int, ...]  # for each cell of the frame, its cell in the patterns
+    image: tuple[int, ...]  # for each cell of the frame, its cell in the patterns
     patterns: tuple[Pattern, ...]
 
 
@@ -78,14 +79,22 @@ def plan_of(frame: Frame, drawings: Iterable[str], pruning_depth: int) -> Plan:
         marks = drawing.replace("/", "")
         letters = sorted(set(marks) - {"."})
         patterns = tuple(_pattern(frame, marks, letter) for letter in letters)
-        for turned in symmetries(frame.rows, frame.cols):
-            if marks[turned[frame.home]] == ".":
+        for grid in images(frame.rows, frame.cols):
+            image = grid.ravel().tolist()
+            if len(grid) == frame.rows and marks[image[frame.home]] == ".":
                 split = frozenset(
-                    frozenset(cell for cell, to in enumerate(turned) if marks[to] == letter)
+                    frozenset(cell for cell, to in enumerate(image) if marks[to] == letter)
                     for letter in letters
                 )
-                views.setdefault(split, View(tuple(turned), patterns))
+                views.setdefault(split, View(tuple(image), patterns))
     return Plan(frame, tuple(views.values()), pruning_depth)
+
+
+def cost(plan: Plan) -> tuple[int, int]:
+    """About how many megabytes and CPU minutes the plan's tables take."""
+    patterns = {pattern for view in plan.views for pattern in view.patterns}
+    entries = REGIONS_A_MASK * sum(math.perm(plan.frame.cells, one.tiles) for one in patterns)
+    return 10 * math.ceil(entries / 8e7), math.ceil(entries / ENTRIES_A_MINUTE)
 
 
 def _pattern(frame: Frame, marks: str, letter: str) -> Pattern:

@@ -1,4 +1,7 @@
-"""The first nodes of a search. A table does not store distances, so theirs are counted out."""
+"""The first nodes of a search.
+
+Tables hold one bit an entry, so a root's distances are found by walking each pattern to its goal.
+"""
 
 from typing import Any
 
@@ -13,9 +16,9 @@ from puzzlemill.solvers.sliding.patterns.heuristic import (
     END_PATTERN,
     FIRST_PATTERN,
     GOAL_KEY,
+    IMAGE,
     PATTERN_WORDS,
     ROW_BYTES,
-    TURNED,
     VIEW_WORDS,
     Heuristic,
 )
@@ -40,9 +43,9 @@ def make_root(heuristic: Heuristic, board: Any, root: Any) -> int:
     root[RUN] = items_at(heuristic.starts, np.int32)[blank]
     for at in range(heuristic.view_count):
         view = beyond(items_at(heuristic.views, np.int64), at * VIEW_WORDS)
-        turned, total = items_at(beyond(view, TURNED), np.int32), 0
+        image, total = items_at(beyond(view, IMAGE), np.int32), 0
         for cell in range(grid.cells):
-            goal_of[turned[cell]] = turned[board[cell]]
+            goal_of[image[cell]] = image[board[cell]]
         for number in range(view[FIRST_PATTERN], view[END_PATTERN]):
             pattern = beyond(items_at(heuristic.patterns, np.int64), number * PATTERN_WORDS)
             goal_key = pattern[GOAL_KEY]
@@ -53,7 +56,7 @@ def make_root(heuristic: Heuristic, board: Any, root: Any) -> int:
                     sequence ^= (placed ^ count_ones(goal_key & (1 << goal) - 1)) << 3 * placed
                     key, placed = key | 1 << cell, placed + 1
                     parity ^= (grid.dark >> cell ^ grid.dark >> goal) & 1
-            _locate(heuristic, pattern, key, sequence, turned[blank], place)
+            _locate(heuristic, pattern, key, sequence, image[blank], place)
             distance = _walk_down(heuristic, pattern, place, parity)
             root[SLOTS + 2 * number], root[SLOTS + 2 * number + 1] = key, sequence << 8 | distance
             total += distance

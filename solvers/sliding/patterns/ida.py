@@ -5,8 +5,9 @@ its top nodes by their children. That also keeps the deepest node on top. A node
 no move left is the goal, so the topmost such node is the first solution, whatever the tables and
 however many nodes a step takes.
 
-Memory serves many lookups at once, but a wide step runs far past the solution. So several boards
-are in hand, each at a *seat* with its own stack, and a step takes a little from each.
+Many lookups in one step hide the wait for memory, but a wide step on one board would search far
+past its solution. So several boards are active at once, each with its own stack, and a step takes
+a few nodes from each. A stack's *header* says whose it is and how high it stands.
 """
 
 from typing import Any, NamedTuple
@@ -31,12 +32,12 @@ from puzzlemill.solvers.sliding.patterns.lookups import judge
 from puzzlemill.solvers.sliding.patterns.memory import aligned, beyond, pointer
 from puzzlemill.solvers.sliding.patterns.roots import make_root, plant
 
-MOST_SEATS = 4
+MOST_ACTIVE = 4
 MOST_BUNDLES = 12  # in a step
 NODES_A_BUNDLE = 2048  # a board takes one more bundle a step for so many nodes searched
 WIDE_NODES = 1 << 13  # a stack above this height takes one bundle a step, which bounds its growth
 NOBODY = -1
-BOARD, HEIGHT, TAKEN, ROOT = range(4)  # the words of a seat
+BOARD, HEIGHT, TAKEN, ROOT = range(4)  # the words of a header
 OPEN, SOLVED, GIVEN_UP = range(3)
 
 
@@ -47,7 +48,7 @@ class Results(NamedTuple):
     nodes: Array
 
 
-class Deepening:
+class Ida:
     """Works through boards in order, a slice at a time, so that the caller keeps the clock."""
 
     def __init__(self, tables: Tables, boards: Array) -> None:
@@ -58,28 +59,28 @@ class Deepening:
             np.zeros((count, tables.heuristic.longest), np.uint8),
             np.zeros(count, np.int64),
         )
-        self._boards = boards
+        self._boards = boards.astype(np.uint8)
         self.start_with(tables)
 
     def start_with(self, tables: Tables) -> None:
         """The open boards begin anew on these tables, each from the bound that it has."""
         count, longest = self.results.moves.shape
-        fields, seats = most_fields(tables.heuristic, longest), min(count, MOST_SEATS)
+        fields, stacks = most_fields(tables.heuristic, longest), min(count, MOST_ACTIVE)
         row = WIDE_NODES + (2 * MOST_BUNDLES + longest) * MOST_CHILDREN | LANES
-        self.started = 0  # how many boards have had their turn at a seat
+        self.started = 0  # how many boards have been given a stack
         self._tables = tables
-        self._seats = np.full((seats, ROOT + fields), NOBODY, np.int64)
-        self._stacks = aligned((seats, fields, row))
+        self._headers = np.full((stacks, ROOT + fields), NOBODY, np.int64)
+        self._stacks = aligned((stacks, fields, row))
         self._bundles = aligned((MOST_BUNDLES, NOTES + fields, LANES))
         self.advance(0, 0)  # compiles, before the caller's clock runs
 
     @property
-    def in_hand(self) -> Array:
-        boards: Array = self._seats[self._seats[:, BOARD] != NOBODY, BOARD]
+    def active(self) -> Array:
+        boards: Array = self._headers[self._headers[:, BOARD] != NOBODY, BOARD]
         return boards
 
     def give_up(self, board: int) -> None:
-        self._seats[self._seats[:, BOARD] == board, BOARD] = NOBODY
+        self._headers[self._headers[:, BOARD] == board, BOARD] = NOBODY
         self.results.states[board] = GIVEN_UP
 
     def solution(self, board: int) -> Array:
@@ -88,7 +89,7 @@ class Deepening:
 
     def advance(self, nodes: int, end: int) -> None:
         """Search about so many nodes. No board from `end` on is started."""
-        memory = self._seats, self._stacks, self._bundles
+        memory = self._headers, self._stacks, self._bundles
         self.started = _advance(
             self._tables.heuristic, self._boards, *memory, self.results, self.started, end, nodes
         )
@@ -98,7 +99,7 @@ class Deepening:
 def _advance(
     heuristic: Heuristic,
     boards: Array,
-    seats: Array,
+    headers: Array,
     stacks: Array,
     room: Array,
     arrays: Results,
@@ -112,49 +113,57 @@ def _advance(
     results = Results(
         pointer(arrays.bounds), pointer(arrays.states), pointer(arrays.moves), pointer(arrays.nodes)
     )
-    first_board, first_seat = pointer(boards), pointer(seats)
+    first_board, first_header = pointer(boards), pointer(headers)
     first_stack = beyond(pointer(stacks), LANES)
-    seat_count, seat_size, stack_size = len(seats), seats.shape[1], stacks.shape[1] * row
+    header_count, header_size, stack_size = len(headers), headers.shape[1], stacks.shape[1] * row
     while quota > 0:
         busy = 0
-        for at in range(seat_count):
-            seat = beyond(first_seat, at * seat_size)
-            while seat[BOARD] == NOBODY and started < end:
+        for at in range(header_count):
+            header = beyond(first_header, at * header_size)
+            while header[BOARD] == NOBODY and started < end:
                 if results.states[started] == OPEN:
                     tiles = beyond(first_board, started * heuristic.grid.cells)
-                    _sit_down(heuristic, tiles, started, seat, results)
+                    _activate(heuristic, tiles, started, header, results)
                 started += 1
-            busy += seat[BOARD] != NOBODY
+            busy += header[BOARD] != NOBODY
         if not busy:
             break
         count, share = 0, len(room) // busy
-        for at in range(seat_count):
-            seat, stack = beyond(first_seat, at * seat_size), beyond(first_stack, at * stack_size)
-            if seat[BOARD] != NOBODY:
+        for at in range(header_count):
+            header, stack = (
+                beyond(first_header, at * header_size),
+                beyond(first_stack, at * stack_size),
+            )
+            if header[BOARD] != NOBODY:
                 first = beyond(bundles, count * size)
-                count += _take_share(heuristic, seat, stack, row, share, first, size, results)
+                count += _take_share(heuristic, header, stack, row, share, first, size, results)
         judge(heuristic, bundles, size, count)
         quota, count = quota - count * LANES, 0
-        for at in range(seat_count):
-            seat, stack = beyond(first_seat, at * seat_size), beyond(first_stack, at * stack_size)
-            if seat[BOARD] != NOBODY:
-                _put_back(heuristic, seat, stack, row, beyond(bundles, count * size), size, results)
-                count += seat[TAKEN]
+        for at in range(header_count):
+            header, stack = (
+                beyond(first_header, at * header_size),
+                beyond(first_stack, at * stack_size),
+            )
+            if header[BOARD] != NOBODY:
+                _put_back(
+                    heuristic, header, stack, row, beyond(bundles, count * size), size, results
+                )
+                count += header[TAKEN]
     return started
 
 
 @step
-def _sit_down(heuristic: Heuristic, tiles: Any, board: int, seat: Any, results: Results) -> None:
-    estimate = make_root(heuristic, tiles, beyond(seat, ROOT))
+def _activate(heuristic: Heuristic, tiles: Any, board: int, header: Any, results: Results) -> None:
+    estimate = make_root(heuristic, tiles, beyond(header, ROOT))
     results.bounds[board] = max(results.bounds[board], estimate)
     results.states[board] = OPEN if estimate else SOLVED
-    seat[BOARD], seat[HEIGHT] = board if estimate else NOBODY, 0
+    header[BOARD], header[HEIGHT] = board if estimate else NOBODY, 0
 
 
 @step
 def _take_share(
     heuristic: Heuristic,
-    seat: Any,
+    header: Any,
     stack: Any,
     row: int,
     share: int,
@@ -162,35 +171,41 @@ def _take_share(
     size: int,
     results: Results,
 ) -> int:
-    board, height, nodes = seat[BOARD], seat[HEIGHT], results.nodes
+    board, height, nodes = header[BOARD], header[HEIGHT], results.nodes
     bound = results.bounds[board]
     if height == 0:
-        height = plant(heuristic, beyond(seat, ROOT), bound, stack, row)
+        height = plant(heuristic, beyond(header, ROOT), bound, stack, row)
     wanted = min(share, 2 + nodes[board] // NODES_A_BUNDLE) if height < WIDE_NODES else 1
     count = min(wanted, (height + LANES - 1) // LANES)
     for at in range(count):
         end = height - (count - 1 - at) * LANES
         take(heuristic, stack, row, end, bound, beyond(bundles, at * size))
-    seat[TAKEN], seat[HEIGHT] = count, max(height - count * LANES, 0)
-    nodes[board] += height - seat[HEIGHT]
+    header[TAKEN], header[HEIGHT] = count, max(height - count * LANES, 0)
+    nodes[board] += height - header[HEIGHT]
     return int(count)
 
 
 @step
 def _put_back(
-    heuristic: Heuristic, seat: Any, stack: Any, row: int, bundles: Any, size: int, results: Results
+    heuristic: Heuristic,
+    header: Any,
+    stack: Any,
+    row: int,
+    bundles: Any,
+    size: int,
+    results: Results,
 ) -> None:
-    board, bounds = seat[BOARD], results.bounds
-    for at in range(seat[TAKEN]):
+    board, bounds = header[BOARD], results.bounds
+    for at in range(header[TAKEN]):
         bundle = beyond(bundles, at * size)
-        seat[HEIGHT] = branch(heuristic, bundle, bounds[board], stack, row, seat[HEIGHT])
+        header[HEIGHT] = branch(heuristic, bundle, bounds[board], stack, row, header[HEIGHT])
         goals = bits_of(get(bundle, LEFT) == 0)
         while goals:  # the last is the topmost
             moves = beyond(results.moves, board * heuristic.longest)
             read_path(heuristic, bundle, lowest_one(goals), bounds[board], moves)
-            results.states[board], seat[BOARD] = SOLVED, NOBODY
+            results.states[board], header[BOARD] = SOLVED, NOBODY
             goals &= goals - 1
-    if seat[HEIGHT] == 0 and seat[BOARD] != NOBODY:
+    if header[HEIGHT] == 0 and header[BOARD] != NOBODY:
         bounds[board] += 2
         if bounds[board] >= heuristic.longest:
             raise ValueError("the board cannot be solved")

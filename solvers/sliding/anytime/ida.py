@@ -11,7 +11,7 @@ from puzzlemill.solvers.compiling import is_raised, lowest_one
 from puzzlemill.solvers.sliding.anytime.conflicts import NO_LINE, Lines, count, disturb, lines_of
 from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, distance
 from puzzlemill.solvers.sliding.bare import kernel, step
-from puzzlemill.solvers.sliding.view import DOWN, OPPOSITE, UP
+from puzzlemill.solvers.sliding.symmetry import DOWN, OPPOSITE, UP
 
 FOUND, EXHAUSTED, PAUSED = range(3)
 CELLS_A_WORK = 8  # a unit of work is one board expanded, or so many cells of a line read

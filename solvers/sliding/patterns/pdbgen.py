@@ -4,8 +4,9 @@ Only moves of the pattern's own tiles count, and each changes the distance by ex
 table keeps bit 1 of a distance alone: a search that knows the old distance tells the new one from
 that bit (Clausecker and Reinefeld, 2019).
 
-The blocks fall in two sides, by the colours of the cells in their masks, and every move changes
-side. A round fills the blocks of one side from those of the other, so threads need no locks.
+Colour the cells like a chessboard. Every move changes whether an even or an odd number of the
+tiles is on dark cells, so a round reads the blocks of one sort and writes those of the other, and
+threads need no locks.
 """
 
 import math
@@ -29,11 +30,11 @@ from puzzlemill.solvers.sliding.patterns.indexing import (
 from puzzlemill.solvers.sliding.patterns.memory import beyond, on_stack, pointer
 from puzzlemill.solvers.sliding.patterns.orders import MOST_TILES, reorder_of, reorder_table
 from puzzlemill.solvers.sliding.patterns.plans import Pattern
-from puzzlemill.solvers.sliding.patterns.transposing import transposed
 from puzzlemill.solvers.tables.files import Table
 
 ENTRIES_A_SLICE = 1 << 25  # a cancel is noticed between slices
 MOST_THREADS = 8
+WORDS_A_LINE = 8  # of the cache
 MOST_EDGES = 4 * MOST_TILES
 MOST_WORDS = math.factorial(MOST_TILES) // 64
 SAME_PLACE = MOST_TILES + 1  # divides the reorders that keep the order
@@ -211,3 +212,32 @@ def _settle(flood: Flood, block: int, found: Any, distance: int) -> int:
     flood.frontier_count[block] = count
     flood.unseen_count[block] -= count
     return count
+
+
+def transposed(matrix: NDArray[np.int64]) -> NDArray[np.int64]:
+    """Swap the rows and columns of a matrix of bits, and pad the new rows to cache lines."""
+    lines = -(-len(matrix) // (64 * WORDS_A_LINE))
+    result = np.zeros((64 * matrix.shape[1], lines * WORDS_A_LINE), np.int64)
+    _transpose(matrix, result)
+    return result
+
+
+@kernel
+def _transpose(matrix: NDArray[np.int64], result: NDArray[np.int64]) -> None:
+    square = on_stack(64)
+    for word in range(matrix.shape[1]):
+        for top in range(0, len(matrix), 64):
+            for row in range(64):
+                square[row] = matrix[top + row, word] if top + row < len(matrix) else 0
+            # Swap the two off-diagonal quarters of the square, then of each quarter, and so on.
+            size, low_halves = 32, 0xFFFFFFFF
+            while size:
+                for first in range(0, 64, 2 * size):
+                    for row in range(first, first + size):
+                        swapped = (square[row] >> size ^ square[row + size]) & low_halves
+                        square[row] ^= swapped << size
+                        square[row + size] ^= swapped
+                size >>= 1
+                low_halves ^= low_halves << size
+            for row in range(64):
+                result[64 * word + row, top >> 6] = square[row]
