@@ -37,12 +37,25 @@ def cells_of(column: pa.Array) -> list[Any]:
     try:
         cells: list[Any] = column.to_pylist()
     except (ValueError, OverflowError):  # a time in nanoseconds, or a date that Python lacks
-        cells = column.cast(pa.string()).to_pylist()
+        cells = column.cast(_times_as_text(column.type)).to_pylist()
     inner = column.type
     while hasattr(inner, "value_type"):
         inner = inner.value_type
     is_json = pa.types.is_integer(inner) or inner in (pa.string(), pa.large_string(), pa.bool_())
     return cells if is_json else list(map(values.simple, cells))
+
+
+def _times_as_text(declared: pa.DataType) -> pa.DataType:
+    """The same type with text in place of each date and time, however deep it lies."""
+    if pa.types.is_struct(declared):
+        return pa.struct([field.with_type(_times_as_text(field.type)) for field in declared])
+    if pa.types.is_map(declared):
+        return pa.map_(_times_as_text(declared.key_type), _times_as_text(declared.item_type))
+    if pa.types.is_dictionary(declared):
+        return _times_as_text(declared.value_type)
+    if hasattr(declared, "value_type"):
+        return pa.large_list(_times_as_text(declared.value_type))
+    return pa.string() if pa.types.is_temporal(declared) else declared
 
 
 def restored(cells: list[Any], declared: pa.DataType) -> pa.Array | None:

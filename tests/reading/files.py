@@ -1,12 +1,14 @@
 """Binary files, made in memory."""
 
 import io
+import re
 import zipfile
 
 import numpy as np
 import openpyxl
 import pyarrow as pa
 import pyarrow.parquet as pq
+from openpyxl.xml.constants import SHARED_STRINGS, SHEET_MAIN_NS
 
 
 def saved(save):
@@ -39,3 +41,33 @@ def zipped(files):
         for name, content in files.items():
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
     return data.getvalue()
+
+
+def edited(workbook, *replacements):
+    """The same xlsx file with pieces of its XML replaced, as other programs write it."""
+    with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    for old, new in replacements:
+        assert any(old in xml for xml in parts.values()), old
+        parts = {name: xml.replace(old, new) for name, xml in parts.items()}
+    return zipped(parts)
+
+
+def with_shared_strings(workbook):
+    """The same xlsx file with its texts in one list, as Excel writes it."""
+    with zipfile.ZipFile(io.BytesIO(workbook)) as archive:
+        parts = {name: archive.read(name).decode() for name in archive.namelist()}
+    if "xl/sharedStrings.xml" in parts:
+        return workbook
+    texts = []
+
+    def shared(cell):
+        texts.append(f"<si>{cell[1]}</si>")
+        return f't="s"><v>{len(texts) - 1}</v>'
+
+    sheet, types = "xl/worksheets/sheet1.xml", "[Content_Types].xml"
+    parts[sheet] = re.sub('t="inlineStr"><is>(.*?)</is>', shared, parts[sheet], flags=re.S)
+    parts["xl/sharedStrings.xml"] = f'<sst xmlns="{SHEET_MAIN_NS}">{"".join(texts)}</sst>'
+    listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/>'
+    parts[types] = parts[types].replace("</Types>", f"{listed}</Types>")
+    return zipped(parts)

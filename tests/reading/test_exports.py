@@ -4,7 +4,10 @@ import json
 
 import pytest
 
+from puzzlemill.formats.reading.limits import MAX_LINE_BYTES, MEGABYTE
+from puzzlemill.solvers.puzzles import MAX_GRID_CELLS
 from tests.reading.support import SMALL, A, read
+from tests.reading.test_limits import Stream, watched
 from tests.writing.pages import BOARD, written
 
 RECORDS = [
@@ -54,3 +57,36 @@ def as_result(row, position):
         "status": "solved" if puzzle.valid else "invalid",
         "message": row.message,
     }
+
+
+@pytest.mark.parametrize("to", ["jsonl", "json", "csv", "parquet"])
+@pytest.mark.parametrize("move", ["U", "12345,6 "])
+def test_an_export_with_a_solution_longer_than_any_line_reads_back(to, move):
+    moves = (MAX_LINE_BYTES + 2 * MEGABYTE) // len(move)
+    long = BOARD | {"answer": moves, "solution": move * moves, "extra": {"after": "it"}}
+    got = read(written([BOARD | {"extra": {"after": "none"}}, long, long], to))
+    assert got.puzzles == [BOARD["puzzle"]] * 3
+    assert got.column("extra") == [{"after": "none"}, {"after": "it"}, {"after": "it"}]
+
+
+@pytest.mark.parametrize("to", ["jsonl", "json", "csv"])
+def test_the_export_of_the_tallest_maze_reads_back(to):
+    steps = MAX_GRID_CELLS - 1
+    maze = {"kind": "maze", "puzzle": "S/" + "./" * (steps - 1) + "D", "goal": None, "time": steps}
+    outcome = {"answer": steps, "optimal": None, "lower_bound": None, "solution": "D" * steps}
+    (row,) = read(written([BOARD | maze | outcome | {"revisit": True}], to)).rows
+    assert (row.puzzle.valid, row.puzzle.rows, row.puzzle.cols) == (True, MAX_GRID_CELLS, 1)
+
+
+def test_a_solution_that_is_to_be_graded_is_kept_whole():
+    solution = "UD" * 2 * MEGABYTE
+    export = written([BOARD | {"answer": len(solution), "solution": solution}], "jsonl")
+    assert read(export, _graded=("solution",)).rows[0].extra["exported_solution"] == solution
+
+
+@pytest.mark.parametrize("to", ["jsonl", "csv"])
+def test_a_solution_without_end_is_refused_in_bounded_memory(to):
+    start = written([BOARD | {"solution": "UUUU"}], to).decode().partition("UUUU")[0]
+    _, message, peak = watched(Stream(start, "U" * MEGABYTE))
+    assert "limit" in message
+    assert peak < 16 * MEGABYTE

@@ -148,3 +148,10 @@ print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()
     assert "numpy" in loaded
     assert not {"numba", "sqlalchemy", "pyarrow", "openpyxl"} & set(loaded)
+
+
+def test_a_name_in_a_zip_is_utf8_with_or_without_the_flag():
+    unflagged = zipped({"123456.in": A}).replace(b"123456.in", "谜题.in".encode())
+    old_dos = zipped({"123456.in": A}).replace(b"123456.in", "Größe1.in".encode("cp437"))
+    files = [read(data, "a").rows[0].file for data in (unflagged, zipped({"谜题.in": A}), old_dos)]
+    assert files == ["a/谜题.in", "a/谜题.in", "a/Größe1.in"]

@@ -10,6 +10,7 @@ import pytest
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from puzzlemill.solvers.sliding.goals import goal_tiles, text_of
 from tests.reading import promises
 from tests.reading.both_paths import both_ways
 from tests.reading.files import parquet
@@ -182,3 +183,26 @@ def test_a_broken_grid_is_one_invalid_result(seed, shape, gap):
         assert (len(got.rows), got.puzzles.count(INVALID)) == (5, 1)
     else:
         assert got.puzzles == boards
+
+
+GOAL_FORMS = {
+    "jsonl": lambda pairs: "".join(json.dumps({"board": b, "goal": g}) + "\n" for b, g in pairs),
+    "json": lambda pairs: json.dumps([{"board": nested(b), "Goal": g} for b, g in pairs]),
+    "csv": lambda pairs: "board,goal\n" + "".join(f'{b},"{g}"\n' for b, g in pairs),
+}
+
+
+@pytest.mark.parametrize("form", GOAL_FORMS)
+@pytest.mark.parametrize("spell", [str, flat, nested])
+@pytest.mark.parametrize("shape", [(2, 2), (3, 3), (4, 4)])
+def test_a_goal_on_each_record_is_read_in_bulk(form, spell, shape):
+    rng = random.Random(3)
+    boards, goals = random_boards(rng, shape, 200), random_boards(rng, shape, 200)
+    stated = list(map(spell, goals))
+    stated[10:14] = "Snail", "", spell(text_of(range(shape[0] ** 2), shape[1])), flat(goals[13])
+    stated[100], stated[150] = spell(goals[100].replace("2", "1")), "1 2 3/4 5 0"
+    got, taken = both_ways(lambda: read(GOAL_FORMS[form](zip(boards, stated, strict=True))))
+    assert [at for at, text in enumerate(got.puzzles) if text == INVALID] == [100, 150]
+    assert [row.puzzle.goal for row in got.rows[10:13]] == ["snail", "blank-last", "blank-first"]
+    assert goal_tiles(got.rows[199].puzzle.goal, *shape) == tuple(tiles(goals[199]))
+    assert taken == 198

@@ -1,14 +1,17 @@
 """Parquet, xlsx and npy."""
 
 import datetime
+import io
+import re
 import sys
+import zipfile
 
 import numpy as np
 import pyarrow as pa
 import pytest
 
 from puzzlemill.errors import InputError
-from tests.reading.files import npy, parquet, xlsx
+from tests.reading.files import edited, npy, parquet, with_shared_strings, xlsx
 from tests.reading.support import BIG, INVALID, SMALL, A, B, C, nested, read, tiles
 
 
@@ -120,3 +123,80 @@ def test_a_missing_extra_is_named(monkeypatch):
     for extra, data in files.items():
         with pytest.raises(InputError, match=rf"puzzlemill\[{extra}\]"):
             read(data)
+
+
+@pytest.mark.parametrize(
+    "columns",
+    [
+        {"board": A, "goal": "=Z1"},
+        {"board": "=Z1"},
+        {"board": "4 1 2 5 0 3", "size": "=Z1"},
+        {"board": A, "kind": "=Z1"},
+        {"grid": "S.D/", "time": "=Z1"},
+        {"grid": "S.D/", "revisit": "=Z1"},
+        {f"t{at}": tile or "=Z1" for at, tile in enumerate(tiles(A))},
+    ],
+)
+@pytest.mark.parametrize("stored", ["", "<v></v>", "<v>0</v>"])
+def test_a_formula_without_a_value_is_no_empty_cell(columns, stored):
+    book = xlsx(sheet=[["id", *columns], ["a", *columns.values()]])
+    (row,) = read(edited(book, (_formula(), f"<f>Z1</f>{stored}")), time=2).rows
+    assert (row.puzzle.valid, row.id) == (False, "a")
+    assert "the formula '=Z1'" in row.message
+
+
+def test_a_formula_with_a_value_or_in_a_field_of_the_users():
+    book = xlsx(sheet=[["board", "goal", "time"], [A, "=Z1", "=Z2"]])
+    saved_by_excel = ('fullCalcOnLoad="1"', ""), ('r="B2"', 'r="B2" t="str"')
+    for stored, goal in [("snail", "snail"), ("", "blank-last")]:
+        got = read(edited(book, (_formula(), f"<f>Z1</f><v>{stored}</v>"), *saved_by_excel))
+        assert (got.rows[0].puzzle.goal, got.rows[0].extra) == (goal, {"time": None})
+        assert "never calculated" in got.said
+
+
+def _formula():
+    """As openpyxl writes it, which depends on the XML library that it finds."""
+    with zipfile.ZipFile(io.BytesIO(xlsx(sheet=[["=Z1"]]))) as book:
+        return re.search("<f>.*(?=</c>)", book.read("xl/worksheets/sheet1.xml").decode())[0]
+
+
+@pytest.mark.parametrize("shared", [False, True])
+def test_escaped_characters_in_a_workbook(shared):
+    note = "a_x000D_b _x005F_x000D_ x005F_ _xD83D__xDE00_"
+    rows = [["board", "note"], [A.replace("/", "_x000D_\n"), note]]
+    book = xlsx(sheet=rows)
+    (row,) = read(with_shared_strings(book) if shared else book).rows
+    assert (row.puzzle.text, row.extra) == (A, {"note": "a\rb _x000D_ x005F_ \U0001f600"})
+
+
+def test_strict_ooxml():
+    book = xlsx(sheet=[["board", "day"], [A, datetime.datetime(2024, 2, 29)]])
+    strict = [
+        (f"http://schemas.openxmlformats.org/{part}/2006/", f"http://purl.oclc.org/ooxml/{part}/")
+        for part in ("spreadsheetml", "officeDocument")
+    ]
+    (row,) = read(edited(with_shared_strings(book), *strict)).rows
+    assert (row.puzzle.text, row.extra) == (A, {"day": "2024-02-29T00:00:00"})
+
+
+def test_nanoseconds_at_any_depth():
+    moment, text = pa.timestamp("ns"), "1970-01-01 00:00:00.000000001"
+    data = parquet(
+        board=[A],
+        listed=pa.array([[[1]]], pa.list_(pa.list_(moment, 1))),
+        named=pa.array([{"at": 1, "n": 2}], pa.struct([("at", moment), ("n", pa.int8())])),
+        mapped=pa.array([[("a", 1)]], pa.map_(pa.string(), moment)),
+        spans=pa.array([[1]], pa.list_(pa.duration("ns"))),
+    )
+    assert read(data).rows[0].extra == {
+        "listed": [[text]],
+        "named": {"at": text, "n": 2},
+        "mapped": [["a", text]],
+        "spans": ["1"],
+    }
+
+
+@pytest.mark.filterwarnings("ignore:Stored array in format 3.0")
+def test_field_names_in_a_version_3_npy_header():
+    array = np.array([(A, 1)], [("board", "U20"), ("难度é", int)])
+    assert read(npy(array)).rows[0].extra == {"难度é": 1}

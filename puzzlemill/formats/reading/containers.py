@@ -1,5 +1,6 @@
 """Opens gzip and zip, and hands what is inside to the reader of its format."""
 
+import contextlib
 import gzip
 import io
 import re
@@ -18,6 +19,7 @@ from puzzlemill.formats.reading.source import Origin, Source
 
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, LZMAError)
 _ZIP_DAMAGE = (*_DAMAGE, RuntimeError, ValueError, OverflowError)
+_UTF8_FLAG = 0x800
 _NOT_PUZZLES = re.compile(r"[.].*|~\$.*|__macosx|thumbs\.db|desktop\.ini|.*\.(out|ans)(\.gz)?")
 
 
@@ -115,7 +117,7 @@ def _unzipped(file: IO[bytes], origin: Origin, allowance: _Allowance, depth: int
     members = [
         (parts, member)
         for member in archive.infolist()
-        if (parts := [p for p in re.split(r"[/\\]", member.filename) if p not in ("", ".", "..")])
+        if (parts := [p for p in re.split(r"[/\\]", _name_of(member)) if p not in ("", ".", "..")])
         and not member.is_dir()
         and not any(map(is_skipped, parts))
     ]
@@ -136,6 +138,14 @@ def _unzipped(file: IO[bytes], origin: Origin, allowance: _Allowance, depth: int
         with opened:
             blocks = iter(lambda: opened.read(MEGABYTE), b"")  # noqa: B023 (used up in this turn)
             yield from _read(_Metered(blocks, lambda _: None), inner, allowance, depth + 1)
+
+
+def _name_of(member: zipfile.ZipInfo) -> str:
+    """macOS and Info-ZIP write UTF-8 without the flag that says so, which Python needs."""
+    if not member.flag_bits & _UTF8_FLAG:
+        with contextlib.suppress(UnicodeError):
+            return member.filename.encode("cp437").decode()
+    return member.filename
 
 
 def _items(source: Source) -> Iterator[Item]:

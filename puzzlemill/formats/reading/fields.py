@@ -8,6 +8,7 @@ from puzzlemill.formats.reading import values
 from puzzlemill.formats.reading.limits import Fault
 from puzzlemill.formats.reading.recognising import is_puzzle
 from puzzlemill.formats.reading.record import Record, build, invalid
+from puzzlemill.formats.reading.solutions import MARKS_OF_A_RESULT
 from puzzlemill.formats.reading.source import Origin
 from puzzlemill.formats.reading.spelling import folded, quoted
 from puzzlemill.models.page import CHECK_FIELDS, FIELDS
@@ -21,7 +22,6 @@ RULES = ("kind", "goal", "time", "revisit", "size")
 RESULT_FIELDS = frozenset((*FIELDS, *CHECK_FIELDS))
 EXPORTED = "exported_"  # before the name of a result's own field, where `check` is to grade it
 
-_MARKS_OF_A_RESULT = frozenset(("position", "source", "puzzle", "status", "lower_bound"))
 _GOAL_LIKE = ("goal_state", "goal_board", "target_state", "target_board", "final_state", "goal_0")
 
 
@@ -49,7 +49,7 @@ def roles_of(names: tuple[str, ...], column: str | None) -> Roles:
 
 
 def is_result(names: Any) -> bool:
-    return all(name in names for name in _MARKS_OF_A_RESULT)
+    return all(name in names for name in MARKS_OF_A_RESULT)
 
 
 def from_value(value: Any, line: int, origin: Origin) -> Record:

@@ -80,6 +80,10 @@ def repaired(record: Record, warning: str, origin: Origin) -> Record:
     return record._replace(message=warning)
 
 
+def goal_of(stated: object, origin: Origin) -> str:
+    return (origin.options.goal or DEFAULT_GOAL) if _is_empty(stated) else rules.goal(stated)
+
+
 def _board(value: object, line: int, origin: Origin, own: Rules) -> Record:
     size, option = size_of(own["size"]) if "size" in own else None, origin.options.shape
     drawing = boards.drawing_of(value, _cells(size or option))
@@ -99,8 +103,7 @@ def _board(value: object, line: int, origin: Origin, own: Rules) -> Record:
     tiles, top_blank = boards.checked(drawing.tiles)
     if drawing.remark:
         origin.remark_once(drawing.remark)
-    stated = own.get("goal")
-    goal = (origin.options.goal or DEFAULT_GOAL) if _is_empty(stated) else rules.goal(stated)
+    goal = goal_of(own.get("goal"), origin)
     puzzle = Puzzle("sliding", text_of(tiles, cols), rows, cols, rules.goal_for(goal, rows, cols))
     own.pop("goal", None)
     return Record(puzzle, line, top_blank=top_blank)

@@ -13,7 +13,7 @@ from contextlib import contextmanager
 from itertools import chain, islice
 from typing import IO
 
-from puzzlemill.formats.reading import decoding
+from puzzlemill.formats.reading import decoding, solutions
 from puzzlemill.formats.reading.limits import MEGABYTE
 from puzzlemill.formats.reading.lines import Lines
 from puzzlemill.formats.reading.options import ReadOptions
@@ -119,7 +119,9 @@ class Source(Origin):
 
     def blocks(self) -> Iterator[bytes]:
         """The text as UTF-8, in blocks of whole characters."""
-        return chain([self._first_block], self._blocks)
+        return solutions.cut_short(
+            chain([self._first_block], self._blocks), self.head, self.options
+        )
 
     def lines(self) -> Lines:
         return Lines(self.blocks())

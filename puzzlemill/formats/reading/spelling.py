@@ -1,9 +1,10 @@
 """The ways in which people write the same character, name, number or size."""
 
+import contextlib
 import functools
 import numbers
 import re
-from decimal import Decimal
+from decimal import Decimal, InvalidOperation
 
 Size = tuple[int, int]
 
@@ -19,6 +20,38 @@ _SIZE = re.compile(r"[\[(]?(\d{1,9})\s*[xX*,]\s*(\d{1,9})[\])]?", re.ASCII)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 _EXACT_FLOATS = 2**53
+
+
+class Formula(str):
+    """The text of a spreadsheet's formula whose value is not in the file."""
+
+
+class Numeral:
+    """A number kept as it was written, because a float would change its value or its spelling."""
+
+    __slots__ = ("text",)
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    def __repr__(self) -> str:
+        return self.text
+
+    def __eq__(self, other: object) -> bool:
+        return self.nearest() == other or self.text == repr(other)
+
+    def __hash__(self) -> int:
+        return hash(self.nearest())
+
+    def nearest(self) -> "float | str | None":
+        """The float that prints as this value, else the text. None for infinity."""
+        number = float(self.text)
+        if not self.text[-1].isdigit():
+            return None
+        with contextlib.suppress(InvalidOperation):  # an exponent too big even for a Decimal
+            if Decimal(repr(number)) == Decimal(self.text):
+                return number
+        return self.text
 
 
 def plain(text: str) -> str:
@@ -56,7 +89,7 @@ def folded(name: str) -> str:
 def whole_number(value: object) -> int | None:
     if isinstance(value, numbers.Integral):
         return None if isinstance(value, bool) else int(value)
-    if not isinstance(value, str | numbers.Real | Decimal):
+    if not isinstance(value, str | numbers.Real | Decimal | Numeral):
         return None
     text = plain(str(value)).strip()
     if not _NUMBER.fullmatch(text):
@@ -64,12 +97,15 @@ def whole_number(value: object) -> int | None:
     if text.isdigit():
         return int(text)
     number = Decimal(text)
-    # A spreadsheet's 1.23457E+17 has lost its last digits. 1e18 has not.
-    rounded = abs(number) > _EXACT_FLOATS and len(number.normalize().as_tuple().digits) > 3
+    # Above 2**53 a float has lost its last digits, and so has a spreadsheet's 1.23457E+17.
+    # A round number such as 1e18 is taken at its word.
+    inexact = isinstance(value, numbers.Real) or "e" in text.lower()
+    rounded = inexact and abs(number) >= _EXACT_FLOATS and len(str(int(number)).strip("-0")) > 3
     return None if rounded or number != int(number) else int(number)
 
 
 def truth(value: object) -> bool | None:
+    value = value.nearest() if isinstance(value, Numeral) else value
     return _TRUTHS.get(written(value).lower().removesuffix(".0"))
 
 

@@ -16,13 +16,14 @@ from puzzlemill.formats.reading.limits import (
     TOO_MANY_PARTS,
     Fault,
 )
-from puzzlemill.formats.reading.spelling import storable
+from puzzlemill.formats.reading.spelling import Numeral, storable
 
 TYPE_NAMES = {
     type(None): "null",
     bool: "bool",
     int: "int",
     float: "float",
+    Numeral: "float",
     str: "str",
     list: "list",
     dict: "dict",
@@ -30,12 +31,17 @@ TYPE_NAMES = {
 _MAX_INT_BITS = 14_000  # Python prints no integer of over 4,300 digits
 
 
-def _finite(text: str) -> float | None:
-    return number if math.isfinite(number := float(text)) else None
+def _decimal(text: str) -> float | Numeral:
+    number = float(text)
+    return number if repr(number) == text and abs(number) < 2**53 else Numeral(text)
 
 
-# Not orjson, which turns a big integer into a float.
-DECODER = json.JSONDecoder(parse_float=_finite, parse_constant=_finite, strict=False)
+def _constant(text: str) -> Numeral | None:
+    return None if text == "NaN" else Numeral(text)
+
+
+# Not orjson, which rounds a long number to a float.
+DECODER = json.JSONDecoder(parse_float=_decimal, parse_constant=_constant, strict=False)
 
 
 def has_too_many_parts(text: str) -> bool:
@@ -68,22 +74,36 @@ def is_cut_short(error: Exception) -> bool:
 def dump(value: object) -> str:
     """For what `simple` gives."""
     try:
-        return orjson.dumps(value).decode()
+        return orjson.dumps(value, default=_numeral_in_json).decode()
     except TypeError:  # a big integer or a lone surrogate
-        return json.dumps(value, separators=(",", ":"))
+        return _dump_by_parts(value)
+
+
+def _numeral_in_json(numeral: Numeral) -> object:
+    nearest = numeral.nearest()
+    return orjson.Fragment(nearest) if isinstance(nearest, str) else nearest
+
+
+def _dump_by_parts(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_dump_by_parts, value))}]"
+    if isinstance(value, dict):
+        fields = (f"{json.dumps(name)}:{_dump_by_parts(item)}" for name, item in value.items())
+        return f"{{{','.join(fields)}}}"
+    return dump(value) if isinstance(value, Numeral) else json.dumps(value)
 
 
 def simple(value: Any, depth: int = 1) -> Any:
     """The nearest value that JSON has."""
     kind = type(value)
-    if kind is str or kind is bool or value is None:
+    if kind is str or kind is bool or kind is Numeral or value is None:
         return value
     if kind is int:
         if value.bit_length() > _MAX_INT_BITS:
             raise Fault("a number has too many digits")
         return value
     if kind is float:
-        return value if math.isfinite(value) else None
+        return value if math.isfinite(value) else _constant(json.dumps(value))
     if depth > MAX_NESTING:
         raise Fault(TOO_DEEP)
     if isinstance(value, list | tuple | range):
@@ -96,18 +116,19 @@ def simple(value: Any, depth: int = 1) -> Any:
 def id_text(value: object) -> str | None:
     if value is None:
         return None
-    return storable(value if isinstance(value, str) else dump(value))
+    return storable(str(value) if isinstance(value, str | Numeral) else dump(value))
 
 
 def _stand_in(value: Any) -> object:
     if hasattr(value, "tolist"):
-        return value.tolist()
+        listed = value.tolist()
+        return Decimal(str(value)) if type(listed) is type(value) else listed  # a long double
     if isinstance(value, datetime.date | datetime.time):
         return value.isoformat()
     if isinstance(value, bytes):
         return value.decode(errors="backslashreplace")
     if isinstance(value, Decimal) and value.is_finite() and Decimal(str(float(value))) == value:
-        return float(value)
+        return Numeral(str(value))
     if isinstance(value, int | float):
         return int(value) if isinstance(value, int) else float(value)
     return str(value)

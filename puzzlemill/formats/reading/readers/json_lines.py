@@ -1,6 +1,8 @@
 """JSON Lines: a record, or a bare puzzle, on each line."""
 
 from collections.abc import Iterator
+from itertools import compress
+from operator import ne
 from typing import Any
 
 import orjson
@@ -12,8 +14,9 @@ from puzzlemill.formats.reading.one_line import is_comment, record_of_line
 from puzzlemill.formats.reading.record import Item, Record
 from puzzlemill.formats.reading.source import Source
 
-_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
-_MAYBE_OVER_64_BITS = b"0" * 19
+_NUMBER_SHAPES = bytes.maketrans(b"123456789.E", b"0000000000e")
+_BEYOND_A_FLOAT = (b"0" * 16, b"0e-000")  # orjson itself refuses a number that is too big
+_NOT_IN_NUMBERS = bytes(set(range(256)) - set(b"0123456789.eE+-,:\n"))
 
 
 def detect(source: Source) -> bool:
@@ -36,7 +39,7 @@ def read(source: Source) -> Iterator[Item]:
         elif columns := _plain_columns(block, source):
             yield from runs.read(columns, careful, source)
         else:
-            yield from objects.read(_values(block.text), block.lines, careful, source)
+            yield from objects.read(_values(block.text, source), block.lines, careful, source)
 
 
 def _plain_columns(block: text.TextBlock, source: Source) -> runs.Block | None:
@@ -47,15 +50,38 @@ def _plain_columns(block: text.TextBlock, source: Source) -> runs.Block | None:
     return None
 
 
-def _values(block: bytes) -> list[Any]:
-    """None for a line that is not JSON."""
+def _values(block: bytes, source: Source) -> list[Any]:
+    """None for a line that is not JSON.
+
+    orjson is quick, but rounds long numbers and forgets how a decimal was spelled. A line in
+    which that matters is parsed again, exactly.
+    """
     lines = block.split(b"\n")[:-1]
-    if _MAYBE_OVER_64_BITS in block.translate(_DIGITS_ALIKE):  # orjson would round it
-        return [_value(line, exact=True) for line in lines]
     try:
-        return list(map(orjson.loads, lines))
+        items = list(map(orjson.loads, lines))
     except orjson.JSONDecodeError:
-        return [_value(line, exact=False) for line in lines]
+        items = [_value(line, exact=False) for line in lines]
+    if not _may_be_respelled(block, items, source):
+        return items
+    given = block.translate(None, _NOT_IN_NUMBERS).split(b"\n")
+    try:
+        parsed = b"\n".join(map(orjson.dumps, items)).translate(None, _NOT_IN_NUMBERS).split(b"\n")
+    except TypeError:  # nested too deeply
+        parsed = [b"?"] * len(lines)
+    for at in compress(range(len(lines)), map(ne, given, parsed)):
+        items[at] = _value(lines[at], exact=True)
+    return items
+
+
+def _may_be_respelled(block: bytes, items: list[Any], source: Source) -> bool:
+    shapes = block.translate(_NUMBER_SHAPES)
+    if any(shape in shapes for shape in _BEYOND_A_FLOAT):
+        return True
+    model = items[len(items) // 2]
+    roles = objects.roles_of(model, source) if isinstance(model, dict) else None
+    if roles is None or roles.id is None:
+        return False
+    return any(type(item.get(roles.id)) is float for item in items if type(item) is dict)
 
 
 def _value(line: bytes, exact: bool) -> Any:

@@ -1,5 +1,6 @@
 """NumPy's array files. Nothing is ever unpickled."""
 
+import io
 import math
 import sys
 import warnings
@@ -87,7 +88,13 @@ def _checked(array: Array) -> Array:
 def _header(file: IO[bytes]) -> tuple[tuple[int, ...], bool, np.dtype[Any]]:
     try:
         with warnings.catch_warnings(action="ignore"):
-            is_old = npy.read_magic(file)[0] == 1
-            return (npy.read_array_header_1_0 if is_old else npy.read_array_header_2_0)(file)
+            version = npy.read_magic(file)[0]
+            if version == 1:
+                return npy.read_array_header_1_0(file)
+            # Version 3 is version 2 in UTF-8, and NumPy has no public function to read it.
+            text = file.read(min(int.from_bytes(file.read(4), "little"), MEGABYTE))
+            if version == 3:
+                text = text.decode().encode("ascii", "backslashreplace")
+            return npy.read_array_header_2_0(io.BytesIO(len(text).to_bytes(4, "little") + text))
     except (ValueError, SyntaxError, TypeError, TokenError, RecursionError, OverflowError):
         raise Unreadable("it is not a NumPy array file, or is damaged") from None

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from puzzlemill.formats.reading import values
+from puzzlemill.formats.reading import solutions, values
 from puzzlemill.formats.reading.bulk import table
 from puzzlemill.formats.reading.limits import (
     BLOCK_RECORDS,
@@ -47,11 +47,16 @@ def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
     from puzzlemill.formats.declared_types import marks_of
 
     source.declared = marks_of(file.schema_arrow)
+    names = file.schema_arrow.names
+    # The solutions in one of our exports may be far bigger than its puzzles.
+    skipped = "solution" if solutions.are_unused(names, source.options) else None
     groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-    if is_bomb(size, sum(group.total_byte_size for group in groups)):
+    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
+    unpacked = sum(c.total_uncompressed_size for c in chunks if c.path_in_schema != skipped)
+    if is_bomb(size, unpacked):
         raise Unreadable(BOMB)
     layout, first = None, 1
-    for batch in _batches(file):
+    for batch in _batches(file, [name for name in names if name != skipped] if skipped else None):
         columns = list(map(_values, batch.columns, batch.schema))
         if layout is None:
             sample = list(zip(*(column[: header.SAMPLE_ROWS] for column in columns), strict=True))
@@ -63,11 +68,11 @@ def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
         first += len(batch)
 
 
-def _batches(file: Any) -> Iterator[Any]:
+def _batches(file: Any, names: list[str] | None) -> Iterator[Any]:
     """Sized by the first rows, since a row may hold one small board or a grid of megabytes."""
-    for first in file.iter_batches(_FIRST_BATCH, use_threads=False):
+    for first in file.iter_batches(_FIRST_BATCH, columns=names, use_threads=False):
         count = min(BLOCK_RECORDS, 1 + MEGABYTE * len(first) // (first.nbytes + 1))
-        return filter(len, file.iter_batches(count, use_threads=False))
+        return filter(len, file.iter_batches(count, columns=names, use_threads=False))
     return iter(())
 
 

@@ -5,16 +5,17 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
+from puzzlemill.formats.reading import fields
 from puzzlemill.formats.reading.limits import Unreadable
 from puzzlemill.formats.reading.readers import board_grids
-from puzzlemill.formats.reading.record import Item, Record
+from puzzlemill.formats.reading.record import Item, Record, invalid
 from puzzlemill.formats.reading.source import Source
-from puzzlemill.formats.reading.spelling import plain, quoted, storable, written
+from puzzlemill.formats.reading.spelling import Formula, plain, quoted, storable, written
 from puzzlemill.formats.reading.tables import header, rows
 from puzzlemill.formats.reading.tables.rows import Row
 
 Result = TypeVar("Result")
-_MAX_ROWS = 1 << 20  # Excel's own limit
+_REMEDY = "open the workbook in a spreadsheet program and save it"
 
 
 def detect(source: Source) -> bool:
@@ -23,13 +24,14 @@ def detect(source: Source) -> bool:
 
 def read(source: Source) -> Iterator[Item]:
     try:
-        from openpyxl import load_workbook
+        import openpyxl  # noqa: F401
     except ImportError:
         raise Unreadable("xlsx needs an extra: pip install 'puzzlemill[xlsx]'") from None
+    from puzzlemill.formats.reading.readers.workbook import sheets_of
+
     with source.seekable() as file:
-        book = _guarded(lambda: load_workbook(file, read_only=True, data_only=True))
         sheets_read, refusal = 0, None
-        for sheet in book.worksheets:
+        for sheet in _guarded(lambda: sheets_of(file)):
             try:
                 records = _sheet(sheet, source)
             except Unreadable as error:
@@ -46,11 +48,11 @@ def read(source: Source) -> Iterator[Item]:
 
 def _sheet(sheet: Any, source: Source) -> Iterator[Record] | None:
     """None for an empty sheet."""
-    below = _rows(sheet)
+    below = _rows(sheet, source)
     sample = list(islice(below, header.SAMPLE_ROWS))
     if not sample:
         return None
-    if sheet.sheet_state != "visible":
+    if not sheet.is_visible:
         raise Unreadable("it is hidden")
     name = f"xlsx, sheet {quoted(sheet.title)}"
     if board_grids.start_with_board(map(_as_text, sample), source):
@@ -64,14 +66,40 @@ def _sheet(sheet: Any, source: Source) -> Iterator[Record] | None:
     rows.remark_on_titles(sample[: max(place, 0)], source)
     data = chain(sample[place + 1 :], below)
     padded = ((line, [*cells, *[None] * (len(layout.names) - len(cells))]) for line, cells in data)
-    return (rows.record_of(cells, line, layout, source) for line, cells in padded)
+    return (_record(cells, line, layout, source) for line, cells in padded)
 
 
-def _rows(sheet: Any) -> Iterator[Row]:
-    sheet.reset_dimensions()  # some writers state too few rows
-    numbered = enumerate(islice(sheet.iter_rows(values_only=True), _MAX_ROWS), 1)
-    filled = (row for row in numbered if any(map(header.is_filled, row[1])))
+def _record(cells: list[Any], line: int, layout: header.Layout, source: Source) -> Record:
+    """A formula without a value is empty in a field of the user's, and a fault anywhere else."""
+    formulas = {
+        name: cell
+        for name, cell in zip(layout.names, cells, strict=False)
+        if isinstance(cell, Formula)
+    }
+    if not formulas:
+        return rows.record_of(cells, line, layout, source)
+    emptied = [
+        None if isinstance(cell, Formula) and at < len(layout.names) else cell
+        for at, cell in enumerate(cells)
+    ]
+    record = rows.record_of(emptied, line, layout, source)
+    roles = fields.roles_of(layout.names, layout.column)
+    needed = {*roles.puzzles, *(layout.names[at] for at in layout.tiles)}
+    theirs = (record.extra or {}) if record.puzzle.valid else {}
+    needed |= {name for rule, name in roles.rules.items() if name not in theirs or rule == "size"}
+    for name, formula in formulas.items():
+        if name in needed:
+            cause = f"the formula {quoted(formula)} under {quoted(name)} has no value; {_REMEDY}"
+            refused = invalid(record.puzzle.text, line, cause, record.puzzle.kind)
+            return refused._replace(id=record.id, extra=record.extra)
+    return record
+
+
+def _rows(sheet: Any, source: Source) -> Iterator[Row]:
+    filled = (row for row in sheet.rows if any(map(header.is_filled, row[1])))
     while row := _guarded(lambda: next(filled, None)):
+        if Formula in map(type, row[1]):
+            source.remark_once(f"it has formulas that were never calculated; {_REMEDY}")
         yield row
 
 
