@@ -103,8 +103,9 @@ def _match(block: Block, row: int, careful: Careful, origin: Origin) -> _Match |
         if folded(name) in _BOARD_RULES:
             sound &= user_fields.are_like(column, row)[rows]
     goals = Labels.repeat(model.puzzle.goal, len(block.lines))
-    if name := roles_of(tuple(block.others), "").rules.get("goal"):
-        goals = _goals(block.others[name], model.puzzle, origin)
+    field = roles_of(tuple(block.others), "").rules.get("goal")
+    if field and not user_fields.are_like(block.others[field], row).all():
+        goals = _goals(block.others[field], model.puzzle, origin)
         sound &= ~goals.equals("")[rows]
     if not sound.all():
         rows, matrix = rows[sound], matrix[sound]

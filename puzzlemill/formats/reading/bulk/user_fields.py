@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Mapping
 from itertools import repeat
+from operator import eq
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -52,8 +53,10 @@ def json_texts(column: Column) -> list[str]:
 
 def are_like(column: Column, row: int) -> Array:
     model = column[row]
-    if isinstance(model, str) and column.count(model) == len(column):
-        return np.ones(len(column), np.bool_)
+    if isinstance(model, str):
+        if column.count(model) == len(column):
+            return np.ones(len(column), np.bool_)
+        return np.fromiter(map(eq, column, repeat(model)), np.bool_, len(column))
     texts = json_texts(column)  # to Python, true and 1 are equal
     return np.fromiter(map(texts[row].__eq__, texts), np.bool_, len(texts))
 
