@@ -46,3 +46,4 @@ class Outline(TypedDict):
     fields: list[tuple[str, list[str]]]  # the user's, each with the types of its values
     checked: bool  # its results carry verdicts
     constants: dict[str, Any]  # columns of `result_rows` with one value, which exports skip
+    surplus: int  # a check's answers beyond its last puzzle; older batches lack the key

@@ -6,39 +6,58 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, Row, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select
 
-from puzzlemill.models import selecting
+from puzzlemill.errors import NotFound
+from puzzlemill.models import schema, selecting, spans
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.database import Database
 from puzzlemill.models.dialects import json_array
-from puzzlemill.models.errors import PuzzlemillError
 from puzzlemill.models.page import Page
 from puzzlemill.models.paging import STORED, page_of
 from puzzlemill.models.query import Query
 from puzzlemill.models.schema import result_rows, sources
+from puzzlemill.models.spans import Span
 
 PAGE_ROWS = 8192
 PAGE_BYTES = 16 << 20
+PACKED_ROW_BYTES = 16 << 10  # for wider rows, JSON costs more than the driver's row objects
 FETCHERS = 2
 
 row = result_rows.c
 _with_file_name = result_rows.join(
     sources, (sources.c.batch == row.batch) & (sources.c.file == row.file)
 )
+# As a subquery the name leaves the planner no other order of tables to prefer.
+_file_name = (
+    select(sources.c.name)
+    .where(sources.c.batch == row.batch, sources.c.file == row.file)
+    .scalar_subquery()
+)
+_whole_rows = select(*(row[name] for name in STORED), _file_name)
 
 
 def pages(database: Database, batches: Sequence[BatchRow], query: Query) -> Iterator[Page]:
+    """Raises `NotFound`, at the latest after the last page, if a batch is deleted meanwhile."""
     whole_scan = query.limit is None and query.id is None and query.position is None
     in_order = query.sort == "position" and not (query.descending or query.offset)
-    if not (whole_scan and in_order):
-        yield from _row_by_row(database, batches, query)
-        return
-    for batch in sorted(batches, key=lambda batch: batch.id):
-        if _page_rows([batch]) < PAGE_ROWS // 8:
-            yield from _row_by_row(database, [batch], query)
-        else:
-            yield from _column_by_column(database, batch, query)
+    if whole_scan and in_order:
+        for batch in sorted(batches, key=lambda batch: batch.id):
+            yield from _span_by_span(database, batch, query)
+            confirm_present(database, [batch])
+    elif batches:
+        yield from _by_cursor(database, batches, query)
+        confirm_present(database, batches)
+
+
+def confirm_present(database: Database, batches: Sequence[BatchRow]) -> None:
+    """Call it after reading. A batch is hidden before it loses a row, so none was missed."""
+    wanted, batch = {batch.id for batch in batches}, schema.batches.c
+    among = batch.id.between(min(wanted), max(wanted))
+    with database.read() as connection:
+        present = set(connection.scalars(select(batch.id).where(among, batch.state != "deleting")))
+    if gone := wanted - present:
+        raise _deleted(min(gone))
 
 
 def stored_rows(
@@ -47,10 +66,13 @@ def stored_rows(
     """Whole rows of `result_rows`, with `file_name`, in input order."""
     query = select(result_rows, sources.c.name.label("file_name")).select_from(_with_file_name)
     query = query.where(row.batch == batch.id, *which).order_by(row.position)
-    last, size = 0, _page_rows([batch])
-    while rows := connection.execute(query.where(row.position > last).limit(size)).all():
-        last = rows[-1].position
-        yield rows
+    ahead = select(row.position).where(row.batch == batch.id, *which).order_by(row.position)
+    last = 0
+    while found := connection.scalars(ahead.where(row.position > last).limit(PAGE_ROWS)).all():
+        last = found[-1]
+        for span in _spans(connection, batch, found[0], last, *which):
+            if rows := connection.execute(query.where(span.holds())).all():
+                yield rows
 
 
 def rows_at(database: Database, batch: int, positions: Sequence[int]) -> Sequence[Row[Any]]:
@@ -59,53 +81,104 @@ def rows_at(database: Database, batch: int, positions: Sequence[int]) -> Sequenc
         return connection.execute(query.order_by(row.position)).all()
 
 
-def _page_rows(batches: Sequence[BatchRow]) -> int:
-    widest: int = max(batch.widest for batch in batches)
-    return min(PAGE_ROWS, max(1, PAGE_BYTES // max(widest, 1)))
+def _deleted(batch: int) -> NotFound:
+    return NotFound(f"batch {batch} was deleted while it was being read")
 
 
-def _row_by_row(database: Database, batches: Sequence[BatchRow], query: Query) -> Iterator[Page]:
-    if not batches:
-        return
-    # As a subquery the name leaves the planner no other order of tables to prefer.
-    of_row = (sources.c.batch == row.batch, sources.c.file == row.file)
-    file_name = select(sources.c.name).where(*of_row).scalar_subquery()
+def _spans(
+    connection: Connection, batch: BatchRow, first: int, last: int, *which: ColumnElement[bool]
+) -> list[Span]:
+    return list(spans.cut(connection, batch, Span(first, last), PAGE_ROWS, PAGE_BYTES, *which))
+
+
+def _by_cursor(database: Database, batches: Sequence[BatchRow], query: Query) -> Iterator[Page]:
+    """One statement, for any order. Wide rows come as stubs, and are fetched a page at a time."""
+    narrow = PAGE_BYTES // PAGE_ROWS
+    any_wide = any(batch.widest > narrow for batch in batches)
     statement = (
-        select(*(row[name] for name in STORED), file_name)
+        (_stubs(narrow) if any_wide else _whole_rows)
         .where(row.batch.in_([batch.id for batch in batches]))
         .where(*selecting.conditions(query, max(batch.total for batch in batches)))
         .order_by(*selecting.order(query))
         .offset(query.offset or None)
         .limit(query.limit)
-        .execution_options(yield_per=_page_rows(batches))
+        .execution_options(yield_per=PAGE_ROWS)
     )
     with database.read_at_leisure() as connection:
         for rows in connection.execute(statement).partitions():
-            columns = map(list, zip(*rows, strict=True))
-            yield page_of(dict(zip((*STORED, "file_name"), columns, strict=True)))
+            wide = {at: r[-1] for at, r in enumerate(rows) if r[-1] > narrow} if any_wide else {}
+            for first, last, _ in spans.split(Span(0, len(rows) - 1), wide.items(), PAGE_BYTES):
+                stubs = [at for at in range(first, last + 1) if at in wide]
+                whole = dict(
+                    zip(stubs, _in_full(connection, [rows[at] for at in stubs]), strict=True)
+                )
+                yield _page_of_rows([whole.get(at, rows[at]) for at in range(first, last + 1)])
 
 
-def _column_by_column(database: Database, batch: BatchRow, query: Query) -> Iterator[Page]:
-    """The database packs each column of a page into one JSON array, free of the GIL."""
-    size = _page_rows([batch])
+def _stubs(narrow: int) -> Select[Any]:
+    """The columns of `_whole_rows` without their long texts, and then the row's size."""
+    columns = [
+        case((spans.Bytes(row[name]) <= narrow, row[name])) if name in spans.TEXTS else row[name]
+        for name in STORED
+    ]
+    return select(*columns, _file_name, spans.ROW_BYTES)
+
+
+def _in_full(connection: Connection, stubs: Sequence[Row[Any]]) -> list[Row[Any]]:
+    found = {}
+    for batch in {stub.batch for stub in stubs}:
+        positions = [stub.position for stub in stubs if stub.batch == batch]
+        chosen = _whole_rows.where(row.batch == batch, row.position.in_(positions))
+        rows = connection.execute(chosen).all()
+        if len(rows) < len(positions):
+            raise _deleted(batch)
+        found |= {(batch, whole.position): whole for whole in rows}
+    return [found[stub.batch, stub.position] for stub in stubs]
+
+
+def _page_of_rows(rows: Sequence[Row[Any]]) -> Page:
+    # Not strict, since the rows that were read as stubs end in their size.
+    columns = map(list, zip(*rows, strict=False))
+    stored = dict(zip((*STORED, "file_name"), columns, strict=False))
+    if None in stored["file_name"]:
+        raise _deleted(stored["batch"][stored["file_name"].index(None)])
+    return page_of(stored)
+
+
+def _span_by_span(database: Database, batch: BatchRow, query: Query) -> Iterator[Page]:
+    """A short statement for each page, so that a slow reader holds no connection."""
     ahead: deque[Future[Page | None]] = deque()
     with ThreadPoolExecutor(FETCHERS) as pool:
-        for first in range(1, batch.total + 1, size):
-            ahead.append(pool.submit(_fetch, database, batch, query, first, first + size - 1))
-            if len(ahead) > FETCHERS and (page := ahead.popleft().result()):
-                yield page
+        for first in range(1, batch.total + 1, PAGE_ROWS):
+            with database.read() as connection:
+                parts = _spans(connection, batch, first, first + PAGE_ROWS - 1)
+            for span in parts:
+                is_wide = span.wide_bytes > PACKED_ROW_BYTES * (span.last - span.first + 1)
+                fetch = _fetch_rows if is_wide else _fetch_columns
+                ahead.append(pool.submit(fetch, database, batch, query, span))
+                if len(ahead) > FETCHERS and (page := ahead.popleft().result()):
+                    yield page
         yield from filter(None, (future.result() for future in ahead))
 
 
-def _fetch(database: Database, batch: BatchRow, query: Query, first: int, last: int) -> Page | None:
+def _fetch_rows(database: Database, batch: BatchRow, query: Query, span: Span) -> Page | None:
+    chosen = _whole_rows.where(row.batch == batch.id, span.holds())
+    chosen = chosen.where(*selecting.conditions(query, span.last)).order_by(row.position)
+    with database.read() as connection:
+        rows = connection.execute(chosen).all()
+    return _page_of_rows(rows) if rows else None
+
+
+def _fetch_columns(database: Database, batch: BatchRow, query: Query, span: Span) -> Page | None:
+    """The database packs each column of a page into one JSON array, free of the GIL."""
     constants = {**batch.outline["constants"], "batch": batch.id}
     varying = [name for name in (*STORED, "file") if name not in constants]
     rows = (
         select(*(row[name] for name in varying))
-        .where(row.batch == batch.id, row.position.between(first, last))
-        .where(*selecting.conditions(query, last))
+        .where(row.batch == batch.id, span.holds())
+        .where(*selecting.conditions(query, span.last))
         .order_by(row.position)
-        .limit(last - first + 1)  # keeps SQLite from dropping the order
+        .limit(PAGE_ROWS)  # keeps SQLite from dropping the order
         .subquery()
     )
     with database.read() as connection:
@@ -126,5 +199,5 @@ def _file_names(connection: Connection, batch: int, files: list[int]) -> list[st
     found = connection.execute(named.where(sources.c.batch == batch, sources.c.file.between(*span)))
     name_of = {source.file: source.name for source in found}
     if not name_of:
-        raise PuzzlemillError(f"batch {batch} was deleted while it was being read")
+        raise _deleted(batch)
     return [name_of[files[0]]] * len(files) if one_file else [name_of[file] for file in files]

@@ -1,6 +1,7 @@
 """Summing up a batch's records as they stream past."""
 
 from collections import defaultdict
+from collections.abc import Callable
 from typing import Any
 
 import orjson
@@ -13,7 +14,9 @@ from puzzlemill.worker.result_rows import record_columns
 
 
 class Outliner:
-    def __init__(self, with_fingerprint: bool) -> None:
+    def __init__(self, with_fingerprint: bool, surplus: Callable[[], int]) -> None:
+        """`surplus` counts a check's spare answers, and is asked after the last record."""
+        self._surplus = surplus
         self.fields: FieldTypes = {}
         self.checked = False
         self._with_fingerprint = with_fingerprint
@@ -49,4 +52,5 @@ class Outliner:
             fields=[(name, sorted(types)) for name, types in self.fields.items()],
             checked=self.checked,
             constants=constants,
+            surplus=self._surplus(),
         )

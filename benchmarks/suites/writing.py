@@ -1,4 +1,4 @@
-"""The writers against ones that take a row at a time, and `check` against `submit`."""
+"""The writers against ones that take a row at a time, what one big row costs, and `check`."""
 
 import csv
 import io
@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import Any
 
+import numpy as np
 import orjson
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -37,6 +38,27 @@ def run(bench: Bench) -> None:
         baseline = microseconds(partial(plain, pages))
         bench.ratio(f"{to} writer / a row at a time, CPU for a row", ours, baseline, unit="us")
     _check(bench, count)
+    _one_big_grid(bench)
+
+
+def _one_big_grid(bench: Bench) -> None:
+    count, side = (500, 100) if bench.quick else (50_000, 3000)
+    boards = board_file(count).read_text().splitlines()
+    cells = np.random.default_rng(side).choice(list(".X"), (side, side), p=[0.9, 0.1])
+    cells[0, :2] = "S", "D"
+    grid = {"grid": "/".join(map("".join, cells.tolist())), "time": 1}
+    with product.connect() as mill:
+        plain = mill.submit(boards)
+        mixed = mill.submit([*boards[: count // 2], grid, *boards[count // 2 :]])
+        for batch in (mixed, plain):
+            if batch.wait().counts["solved"] != batch.status().total:
+                raise RuntimeError("a puzzle of the benchmark was not solved")
+    for to in ("jsonl", "json", "csv", "parquet", "judge"):
+        export = partial(usage, "results", "--to", to, "-o", bench.scratch / "export")
+        runs = range(bench.repeats(5))
+        pairs = [(export(mixed.id).seconds, export(plain.id).seconds) for _ in runs]
+        name = f"{to} export of {count:,} boards, with a {side}x{side} grid / without"
+        bench.ratio(name, *zip(*pairs, strict=True), at_most=2)
 
 
 def _check(bench: Bench, count: int) -> None:

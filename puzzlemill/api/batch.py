@@ -62,9 +62,10 @@ class Batch:
         raise NotFound(f"position {position} of batch {self.id} has no result yet")
 
     def stats(self) -> BatchStats:
-        row = self._row()
         facets = ["status", "kind", "verdict", "flag", *(f"answer:{kind}" for kind in KINDS)]
+        row = self._row()
         counted = tallies.read(self._database, self.id, facets)
+        reading.confirm_present(self._database, [row])
         histogram = {
             kind: dict(sorted((int(answer), count) for answer, count in answers.items()))
             for kind in KINDS
@@ -80,6 +81,7 @@ class Batch:
             histogram=histogram,
             verdicts=counted["verdict"],
             duplicates=counted["flag"].get("duplicate", 0),
+            surplus=(row.outline or {}).get("surplus", 0),
         )
 
     def pause(self) -> None:
@@ -138,11 +140,13 @@ class Batch:
         from puzzlemill.worker.redoing import chunk_of
 
         row = self._whole_row()
+        fields = layout_of([row]).fields
         with self._database.read_at_leisure() as connection:
             for rows in reading.stored_rows(connection, row):
                 records = chunk_of(rows).records
-                records.fields.update(layout_of([row]).fields)
+                records.fields.update(fields)
                 yield records
+        reading.confirm_present(self._database, [row])
 
     def _row(self) -> BatchRow:
         row = batches.find(self._database, self.id)

@@ -1,6 +1,7 @@
 """Records with what is claimed of them, ready to be solved and graded like any batch."""
 
 import os
+import sys
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
@@ -13,8 +14,9 @@ from puzzlemill.formats.claims.columns import Columns
 from puzzlemill.formats.claims.duplicates import FIRST
 from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.claims.spool import Spool
+from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading.spelling import storable
-from puzzlemill.formats.writing.user_fields import json_text, json_texts
+from puzzlemill.formats.writing.exact_json import json_text, json_texts
 from puzzlemill.solvers.columns import Array
 from puzzlemill.worker.grading.claims import Claim
 from puzzlemill.worker.records import Records
@@ -29,6 +31,7 @@ class Attempt:
         self, spool: Spool, options: CheckOptions, path: str | None, note: Callable[[str], object]
     ) -> None:
         self.path = path
+        self.inputs = list(spool.files)  # the names of the files that the records came from
         self.surplus = 0  # answers beyond the last puzzle, known once the records are read
         self._spool, self._options, self._note = spool, options, note
 
@@ -77,6 +80,7 @@ def attempts(
 ) -> Iterator[list[Attempt]]:
     """The input is read once, and to its end, however many attempts there are."""
     for path in options.answers:
+        Guard().check_readable(sys.stdin if path == "-" else path, f"--answers {path}")
         if path != "-" and not os.path.exists(path):
             raise InputError(f"--answers {path}: no such file or folder")
     if options.is_empty:

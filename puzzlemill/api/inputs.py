@@ -8,6 +8,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.errors import InputError
+from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading import ReadOptions, read_inputs, read_objects, read_stream
 
 if TYPE_CHECKING:
@@ -35,7 +36,9 @@ def records_of(source: Any, options: ReadOptions) -> Iterator[Records]:
     if isinstance(source, Mapping):
         return read_objects([source], options, note)
     if hasattr(source, "readinto"):
-        return read_stream(source, str(getattr(source, "name", "stream")), options, note)
+        name = str(getattr(source, "name", "stream"))
+        Guard().check_readable(source, name)
+        return read_stream(source, name, options, note)
     if isinstance(source, list | tuple) and source and isinstance(source[0], os.PathLike):
         return read_inputs(source, options, note)
     if hasattr(source, "columns") or not isinstance(source, Iterable):

@@ -16,6 +16,7 @@ from puzzlemill.api.filters import LARGEST, query_of
 from puzzlemill.api.result import Result
 from puzzlemill.api.status import BatchStatus, WorkerStatus, status_of
 from puzzlemill.errors import NotFound, Unavailable
+from puzzlemill.formats import guard
 from puzzlemill.models import batches, workers
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.migrating import open_database
@@ -41,6 +42,8 @@ class Mill:
 
     def __init__(self, url: str | None = None) -> None:
         self._database = open_database(url)
+        if self._database.is_sqlite:
+            guard.add_database_file(self._database.name)
         self._broker_url = os.environ.get("PUZZLEMILL_BROKER_URL") or None
         self._warn: Callable[[str], object] = logging.getLogger("puzzlemill").warning
 
@@ -117,6 +120,7 @@ class Mill:
         priority: int = 0,
         key: str | None = None,
         time_limit: float | None = DEFAULT_TIME_LIMIT,
+        surplus: Callable[[], int] = lambda: 0,
     ) -> Batch:
         from puzzlemill.api.storing import Terms, store
 
@@ -129,7 +133,7 @@ class Mill:
         )
         if self._broker:
             self._broker.depth()  # a wrong address is better told before anything is stored
-        batch = Batch(self, store(self._database, records, terms))
+        batch = Batch(self, store(self._database, records, terms, surplus))
         self._wake_workers()
         return batch
 

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
-from json import loads
 from typing import Any
 
+from puzzlemill.formats.writing.exact_json import parse_objects
 from puzzlemill.models.page import CHECK_FIELDS, FIELDS, Page
 
 
@@ -44,6 +44,5 @@ class CheckedResult(Result):
 def results_in(page: Page, checked: bool = False) -> Iterator[Result]:
     names = FIELDS + CHECK_FIELDS if checked else FIELDS
     columns = {name: getattr(page, name) for name in names}
-    # The standard parser, because it keeps whole numbers of any size.
-    columns["extra"] = [{} if text == "{}" else loads(text) for text in page.extra]
+    columns["extra"] = parse_objects(page.extra)
     return map(CheckedResult if checked else Result, *columns.values())

@@ -50,6 +50,7 @@ class BatchStats(_Report):
     histogram: dict[str, dict[int, int]]  # kind -> answer -> count
     verdicts: dict[str, int]  # empty, unless the batch is a `check`
     duplicates: int
+    surplus: int = 0  # answers that a `check` was given beyond its last puzzle
 
 
 @dataclass(frozen=True)

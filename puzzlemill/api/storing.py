@@ -1,7 +1,7 @@
 """Loading records into a new batch, or matching them with the batch that has their key."""
 
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
@@ -31,9 +31,14 @@ class Terms(NamedTuple):
     time_limit: float
 
 
-def store(database: Database, records: Iterable[Records], terms: Terms) -> int:
+def store(
+    database: Database,
+    records: Iterable[Records],
+    terms: Terms,
+    surplus: Callable[[], int] = lambda: 0,
+) -> int:
     """The batch's id. After an error, nothing of this call is left."""
-    numbering, outliner = Numbering(), Outliner(with_fingerprint=terms.key is not None)
+    numbering, outliner = Numbering(), Outliner(terms.key is not None, surplus)
     chunks = _outlined(numbering.chunks(records, terms.time_limit), outliner)
     first = next(chunks, None)
     if first is None:

@@ -78,27 +78,30 @@ def check(
             answer_column, solution_column, answers, output.options.moves, frozenset(needs)
         )
     _check_usage(inputs, batch, wanted, reading, output)
-    output.spare((*inputs, *answers))
+    output.spare_inputs(inputs, reading)
+    output.spare_answers(answers, sources=())  # those in a folder follow, once the input is read
     if no_store and (no_wait or batch is not None):
         raise click.UsageError("--no-store goes with neither --batch nor --no-wait")
     if no_wait and (output.to != "table" or output.file):
         raise click.UsageError("--no-wait prints only the batch's id; `results` writes its rows")
 
-    from puzzlemill.api.checking import attempts
     from puzzlemill.cli import grading, waiting
 
     graded = tuple(name for name in wanted.columns if name in ("answer", "solution"))
     records = read_inputs(inputs, replace(reading, _graded=graded), note) if inputs else None
     if records is not None and no_store:
-        with attempts(waiting.with_progress(records), wanted, note) as made:
+        with grading.attempts(records, wanted, output) as made:
             return grading.unstored(made, output, terms["time_limit"], workers)
     with options.open_mill(db) as mill:
         if records is None:
             stored = mill.batch(batch)
+            if stored.status().state == "loading":  # until then, nothing tells if it is a check
+                waiting.wait_for(stored, workers)
+            output.options.check_fields(len(stored._layout().fields))
             if wanted.is_empty and stored._layout().checked:
                 return grading.report([grading.Queued(stored)], output, workers, db)
             records = grading.records_of(stored, workers)
-        with attempts(waiting.with_progress(records), wanted, note) as made:
+        with grading.attempts(records, wanted, output) as made:
             queued = grading.queue(mill, made, **terms)
         if not no_wait:
             return grading.report(queued, output, workers, db)

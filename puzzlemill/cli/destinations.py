@@ -1,6 +1,7 @@
 """Files and folders that a command writes to."""
 
 import contextlib
+import io
 import os
 import shutil
 import sys
@@ -9,7 +10,22 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import BinaryIO
 
+import click
+
 from puzzlemill.errors import PuzzlemillError
+from puzzlemill.formats.guard import Guard
+
+
+def check_harmless(file: Path | None, guard: Guard, option: str = "-o") -> None:
+    """Refuse to write over a file that the guard knows. None is standard output."""
+    victim = guard.protects(file or sys.stdout)
+    if victim is None:
+        return
+    if file is not None:
+        raise click.UsageError(f"{option} would write over {victim}; choose another place")
+    # After `solve . > new.csv` the shell's empty file is in the input folder, and no loss.
+    if guard.is_database(sys.stdout) or os.fstat(sys.stdout.fileno()).st_size:
+        raise click.UsageError(f"standard output would write over {victim}; send it elsewhere")
 
 
 def check_writable(file: Path | None, folder: Path | None) -> None:
@@ -33,7 +49,12 @@ def opened(file: Path | None) -> Iterator[BinaryIO]:
     """A file appears whole or not at all."""
     if file is None:
         sys.stdout.flush()
-        yield sys.stdout.buffer
+        if isinstance(sys.stdout.buffer, io.RawIOBase):
+            # Under PYTHONUNBUFFERED a write may take only some of its bytes, and raise nothing.
+            with open(sys.stdout.fileno(), "wb", closefd=False) as whole_writes:
+                yield whole_writes
+        else:
+            yield sys.stdout.buffer
     elif _is_stream(file):
         with file.open("ab") as stream:
             yield stream

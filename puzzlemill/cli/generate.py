@@ -11,9 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from puzzlemill.cli.destinations import check_writable, opened, writing
+from puzzlemill.cli.destinations import check_harmless, check_writable, opened, writing
 from puzzlemill.cli.terminal import Bar, note, plural, table_progress
 from puzzlemill.errors import InputError
+from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing import WriteOptions, generated
 from puzzlemill.solvers.generating.request import MAX_COUNT, Refused, Request
 
@@ -50,6 +51,10 @@ def generate(to: str | None, output: str | None, out_dir: str | None, **options:
         request, to = request_of(**options), _format(to, file, folder)
     except InputError as error:
         raise click.UsageError(str(error)) from None
+    guard = Guard()
+    check_harmless(file, guard)
+    for old in folder.glob("*.in") if folder else ():
+        check_harmless(old, guard, "--out-dir")
     check_writable(file, folder)
     try:
         if folder is None:
@@ -95,7 +100,8 @@ def _write_folder(request: Request, folder: Path) -> None:
         draft.seek(0)
         folder.mkdir(parents=True, exist_ok=True)
         for number, size in enumerate(sizes, 1):
-            (folder / f"{number}.in").write_bytes(draft.read(size))
+            with opened(folder / f"{number}.in") as stream:
+                stream.write(draft.read(size))
         older = sum(1 for _ in folder.glob("*.in")) - len(sizes)
     beside = f", beside {older:,} from before" if older else ""
     note(f"wrote {plural(len(sizes), '.in file')} in {folder}{beside}")

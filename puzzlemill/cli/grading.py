@@ -3,18 +3,21 @@
 from __future__ import annotations
 
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from puzzlemill.api import checking
 from puzzlemill.api import options as checks
 from puzzlemill.api.checking import Attempt
 from puzzlemill.cli import waiting
 from puzzlemill.cli.output import Output
 from puzzlemill.cli.results import write_results
-from puzzlemill.cli.scores import FAULTS, Score, announce
+from puzzlemill.cli.scores import FAULTS, Score, announce, score_of
 from puzzlemill.cli.terminal import Bar, note, table_progress
-from puzzlemill.errors import PuzzlemillError
+from puzzlemill.errors import InputError, PuzzlemillError
+from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.writing.table import ROWS
 from puzzlemill.models.page import Page
 from puzzlemill.models.query import Query
@@ -31,7 +34,17 @@ _ONLY_FAULTS = "the table leaves out the records that are right"
 class Queued(NamedTuple):
     batch: Batch
     path: str | None = None
-    surplus: int = 0
+    surplus: int = 0  # as just counted; a batch stored by an older version does not know its own
+
+
+@contextmanager
+def attempts(
+    records: Iterable[Records], wanted: CheckOptions, output: Output
+) -> Iterator[list[Attempt]]:
+    """Reads the input, which tells which files of a folder of answers the output must spare."""
+    with checking.attempts(waiting.with_progress(output.fitting(records)), wanted, note) as made:
+        output.spare_answers(wanted.answers, made[0].inputs)
+        yield made
 
 
 def records_of(batch: Batch, workers: int | None) -> Iterator[Records]:
@@ -45,18 +58,26 @@ def queue(mill: Mill, attempts: Sequence[Attempt], key: str | None, **terms: Any
     queued = []
     for number, attempt in enumerate(attempts, 1):
         own_key = f"{key}/{number}" if key and len(attempts) > 1 else key
-        batch = waiting.store(mill, attempt.records(), key=own_key, **terms)
-        queued.append(Queued(batch, attempt.path, attempt.surplus))
+        queued.append(_store(mill, attempt, own_key, terms))
     return queued
+
+
+def _store(mill: Mill, attempt: Attempt, key: str | None, terms: dict[str, Any]) -> Queued:
+    records = attempt.records()
+    batch = waiting.store(mill, records, key=key, surplus=lambda: attempt.surplus, **terms)
+    if batch._row().outline.get("surplus", attempt.surplus) != attempt.surplus:
+        raise InputError(
+            f"the key {key!r} belongs to batch {batch.id}, which was given another number of"
+            " answers; use another key, or delete that batch"
+        )
+    return Queued(batch, attempt.path, attempt.surplus)
 
 
 def report(queued: Sequence[Queued], output: Output, workers: int | None, db: str | None) -> int:
     scores = []
     for batch, path, surplus in queued:
-        waiting.wait_for(batch, workers)
-        stats = batch.stats()
-        found = (stats.total, stats.counts, stats.verdicts, stats.duplicates)
-        scores.append(Score(path, batch.id, *found, surplus))
+        score = score_of(batch, waiting.wait_for(batch, workers).state)
+        scores.append(score._replace(path=path, surplus=surplus or score.surplus))
     if _writes_rows(output, len(queued)):
         query = Query(verdict=FAULTS) if _hides_the_right(output, scores[0]) else Query()
         rows = [each.batch._row() for each in queued]

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from puzzlemill.api import options as checks
+from puzzlemill.cli.destinations import check_harmless
 from puzzlemill.cli.terminal import note
 from puzzlemill.errors import InputError
+from puzzlemill.formats import guard
 from puzzlemill.formats.reading import FORMATS, ReadOptions
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT, KINDS
 
@@ -41,8 +43,18 @@ def checked_by(check: Callable[[Any], Any]) -> Callable[..., Any]:
     return callback
 
 
+def _guard_database(_context: click.Context, _option: click.Parameter, url: str | None) -> Any:
+    if url:
+        guard.add_database_url(url)
+    check_harmless(None, guard.Guard())
+    return url
+
+
 db_option = click.option(
-    "--db", metavar="URL", help="The database.  [default: PUZZLEMILL_DATABASE_URL, or a local file]"
+    "--db",
+    metavar="URL",
+    callback=_guard_database,
+    help="The database.  [default: PUZZLEMILL_DATABASE_URL, or a local file]",
 )
 workers_option = click.option(
     "--workers",

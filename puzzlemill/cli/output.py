@@ -1,22 +1,28 @@
 """The options that say where results go, and in what form."""
 
+from __future__ import annotations
+
 import functools
-import os
 import sys
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from puzzlemill.cli.destinations import check_writable, opened, writing
+from puzzlemill.cli.destinations import check_harmless, check_writable, opened, writing
 from puzzlemill.cli.terminal import note
 from puzzlemill.errors import InputError
+from puzzlemill.formats.guard import Guard
+from puzzlemill.formats.reading import ReadOptions
 from puzzlemill.formats.writing import FORMATS, Layout, WriteOptions, render
 from puzzlemill.formats.writing.wordings import WORDINGS
 from puzzlemill.models.page import Page
 from puzzlemill.solvers.sliding.notation import NOTATIONS
+
+if TYPE_CHECKING:
+    from puzzlemill.worker.records import Records
 
 _OPTIONS = (
     click.option(
@@ -50,34 +56,60 @@ class Output:
     options: WriteOptions
     file: Path | None = None
     folder: Path | None = None
+    guard: Guard = field(default_factory=Guard)
 
     @property
     def to(self) -> str:
         return self.options.to
 
-    def spare(self, inputs: Iterable[str]) -> None:
-        """Refuse to write over an input."""
-        for name in inputs:
-            if (
-                self.file
-                and os.path.isfile(name)
-                and self.file.exists()
-                and self.file.samefile(name)
-            ):
-                raise click.UsageError(f"-o would write over the input {name}; choose another file")
+    def spare_inputs(self, inputs: Sequence[str], reading: ReadOptions) -> None:
+        """Refuse to write over an input. In a folder, a `.out` file takes another name instead."""
+        from puzzlemill.formats.reading import paths
+
+        self._spare(paths.files_of(inputs, reading), "the input", self.guard)
+
+    def spare_answers(self, answers: Sequence[str], sources: Sequence[str]) -> None:
+        """Refuse to write over the answers to these sources, in a folder too."""
+        from puzzlemill.formats.claims.answer_files import files_of
+        from puzzlemill.formats.writing.out_names import out_names
+
+        files = [file for path in answers for file in files_of(path, sources)]
+        self._spare(files, "the answers in", self.guard)
+        if self.folder is not None and files:
+            only_answers = Guard()
+            self._spare(files, "the answers in", only_answers)
+            for name in out_names(sources):
+                check_harmless(self.folder / name, only_answers, "--out-dir")
+
+    def fitting(self, blocks: Iterable[Records]) -> Iterator[Records]:
+        """The same records, refused as soon as they have more fields than the format takes."""
+        names: set[str] = set()
+        for block in blocks:
+            names.update(block.fields)
+            self.options.check_fields(len(names))
+            yield block
 
     def write(self, pages: Iterable[Page], layout: Layout) -> None:
         if self.folder is not None:
             from puzzlemill.formats.writing.out_folder import write_folder
 
             with writing(self.folder):
-                count = write_folder(pages, self.options, self.folder, note)
+                count = write_folder(pages, self.options, self.folder, self.guard, note)
             note(f"wrote {count:,} .out file{'' if count == 1 else 's'} in {self.folder}")
             return
         with writing(self.file or "standard output"), opened(self.file) as stream:
             for piece in render(pages, self.options, layout, note):
                 stream.write(piece)
             stream.flush()
+
+    def _spare(self, files: Iterable[str], role: str, guard: Guard) -> None:
+        for file in files:
+            if file == "-":
+                guard.add_input(sys.stdin, "the file on standard input")
+            else:
+                guard.add_input(file, f"{role} {file}")
+        if self.folder is None:
+            check_harmless(self.file, guard)
 
 
 def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -99,8 +131,10 @@ def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
             options = WriteOptions(_format(to, file, folder, wording), wording, moves)
         except InputError as error:
             raise click.UsageError(str(error)) from None
+        output = Output(options, file, folder)
+        check_harmless(file, output.guard)
         check_writable(file, folder)
-        return command(*arguments, output=Output(options, file, folder), **others)
+        return command(*arguments, output=output, **others)
 
     decorated: Callable[..., Any] = with_output
     for option in reversed(_OPTIONS):

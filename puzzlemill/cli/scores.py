@@ -1,7 +1,9 @@
 """What came of a `check`, in a line or a table."""
 
+from __future__ import annotations
+
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import click
 
@@ -9,6 +11,9 @@ from puzzlemill.cli import waiting
 from puzzlemill.cli.terminal import counted, plural, print_columns
 from puzzlemill.formats.writing.table import printable
 from puzzlemill.models.query import VERDICTS
+
+if TYPE_CHECKING:
+    from puzzlemill.api.batch import Batch
 
 FAULTS = tuple(verdict for verdict in VERDICTS if verdict != "right")
 FAILED = 3  # an exit status
@@ -22,6 +27,7 @@ class Score(NamedTuple):
     verdicts: Mapping[str, int]
     duplicates: int
     surplus: int
+    state: str = "done"
 
     @property
     def right(self) -> int:
@@ -30,13 +36,19 @@ class Score(NamedTuple):
     @property
     def passed(self) -> bool:
         all_right = self.right == self.total and not self.surplus
-        return all_right and not waiting.exit_status(self.counts)
+        return all_right and not waiting.exit_status(self.counts, self.state)
 
     @property
     def faults(self) -> str:
         faults = {verdict: self.verdicts.get(verdict, 0) for verdict in FAULTS}
         ungraded = self.total - sum(self.verdicts.values())
         return counted({**faults, "not graded": ungraded, "more than asked for": self.surplus})
+
+
+def score_of(batch: Batch, state: str) -> Score:
+    stats = batch.stats()
+    found = (stats.total, stats.counts, stats.verdicts, stats.duplicates, stats.surplus)
+    return Score(None, batch.id, *found, state)
 
 
 def announce(scores: Sequence[Score], *, on_stdout: bool) -> int:

@@ -49,8 +49,8 @@ def solve(
         inputs = (str(resources.files("puzzlemill") / "example.jsonl"), *inputs)
     if not inputs:
         raise click.UsageError("give an INPUT: a file, a folder, - or a puzzle; or try --example")
-    output.spare(inputs)
-    records = read_inputs(inputs, reading, note)
+    output.spare_inputs(inputs, reading)
+    records = output.fitting(read_inputs(inputs, reading, note))
     if no_store:
         return _solve_unstored(records, output, terms["time_limit"], workers)
     with options.open_mill(db) as mill:

@@ -28,6 +28,7 @@ def stats(batch: str | None, to: str, db: str | None) -> None:
         return
     click.echo(f"batch {found.batch}: {found.done:,} of {found.total:,} done")
     flags = {"not proven optimal": found.unproven, "duplicate": found.duplicates}
+    flags["more than asked for"] = found.surplus
     for counts in (found.counts, found.kinds, found.verdicts, flags):
         if line := counted(counts):
             click.echo(line)

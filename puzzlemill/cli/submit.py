@@ -6,6 +6,7 @@ import click
 
 from puzzlemill.api import options as checks
 from puzzlemill.cli import options, waiting
+from puzzlemill.cli.scores import announce, score_of
 from puzzlemill.cli.terminal import note
 from puzzlemill.formats.reading import ReadOptions, read_inputs
 
@@ -54,5 +55,8 @@ def wait(batch: str | None, timeout: float | None, workers: int | None, db: str 
     Without a broker this does the work. BATCH is an id or a name; by default the latest.
     """
     with options.open_mill(db) as mill:
-        status = waiting.wait_for(mill.batch(batch), workers, timeout)
+        stored = mill.batch(batch)
+        status = waiting.wait_for(stored, workers, timeout)
+        if stored._layout().checked:
+            return announce([score_of(stored, status.state)], on_stdout=False)
     return waiting.exit_status(status.counts, status.state)

@@ -96,7 +96,9 @@ AT_LEAST_5 = Answer(Status.UNDECIDED, lower_bound=5)
         (AT_LEAST_5, {"answer": 5, "solution": "LURRD"}, "right"),
         (AT_LEAST_5, {"solution": "LRLURRD"}, "unknown"),
         (AT_LEAST_5, {"solution": "D"}, "illegal"),
-        (AT_LEAST_5, {"solvable": True}, "unknown"),
+        (AT_LEAST_5, {"solvable": True}, "right"),
+        (AT_LEAST_5, {"answer": -1}, "wrong"),
+        (Answer(Status.FAILED), {"answer": -1, "solution": "LURRD"}, "wrong"),
         (Answer(Status.FAILED), {"answer": -1}, "unknown"),
     ],
 )

@@ -37,10 +37,11 @@ def of_claim(claim: Claim, truth: Truth, replay: Replay | None) -> Verdict:
     if "solution" in claim:
         verdict = _of_solution(claim, truth, replay)
     # An answer that counts the moves of its own solution is graded with that solution.
-    if "answer" in claim and not (replay and replay.arrived and claim["answer"] == replay.length):
-        verdict = _worse(verdict, _of_answer(claim["answer"], truth))
+    length = replay.length if replay and replay.arrived else None
+    if "answer" in claim and (length is None or claim["answer"] != length):
+        verdict = _worse(verdict, _of_answer(claim["answer"], truth, length is not None))
     if "solvable" in claim:
-        verdict = _worse(verdict, _of_answer(True, truth))
+        verdict = _worse(verdict, _of_answer(True, truth, length is not None))
     if "unique" in claim and "duplicate_of" in claim:
         verdict = _worse(verdict, Verdict("wrong", f"repeats position {claim['duplicate_of']}"))
     return verdict
@@ -80,7 +81,8 @@ def _of_replay(replay: Replay, truth: Truth) -> Verdict:
 
 
 @_remembered
-def _of_answer(claimed: ClaimedAnswer, truth: Truth) -> Verdict:
+def _of_answer(claimed: ClaimedAnswer, truth: Truth, replayed: bool = False) -> Verdict:
+    """`replayed` means that the claim's own solution was seen to solve the puzzle."""
     if claimed is None and truth.status == Status.UNSOLVABLE:
         return RIGHT
     if claimed is None or claimed == NOT_GIVEN:
@@ -92,6 +94,12 @@ def _of_answer(claimed: ClaimedAnswer, truth: Truth) -> Verdict:
     if truth.status == Status.UNSOLVABLE:
         return RIGHT if claimed == UNSOLVABLE else wrong
     if truth.status != Status.SOLVED:
+        # A board is searched only once its parity has shown that it can be solved.
+        is_solvable = replayed or (truth.kind == "sliding" and truth.status == Status.UNDECIDED)
+        if is_solvable and claimed is True:
+            return RIGHT
+        if is_solvable and claimed == UNSOLVABLE:
+            return Verdict("wrong", "expected unsolvable, but the puzzle can be solved")
         return wrong if claimed is not True and 0 <= claimed < truth.lower_bound else UNKNOWN
     if claimed is True or (claimed == truth.answer and _is_proven(truth)):
         return RIGHT

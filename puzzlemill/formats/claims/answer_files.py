@@ -8,6 +8,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path, PurePosixPath
 from typing import IO
 
+from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
 from puzzlemill.formats.writing.out_names import out_names
 
@@ -21,12 +22,20 @@ def opener_of(path: Path) -> Opener:
     return lambda: path.open("rb")
 
 
+def files_of(path: str, inputs: Sequence[str]) -> list[str]:
+    """The files that are opened to answer these inputs, with `-` for standard input."""
+    if path == "-" or not os.path.isdir(path):
+        return [path]
+    return [os.path.join(path, name) for name in matched(inputs, in_folder(Path(path))).values()]
+
+
 def in_folder(folder: Path) -> Listing:
+    guard = Guard()
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return {
         PurePosixPath(path.relative_to(folder).as_posix()): opener_of(path)
         for path in paths
-        if path.is_file()
+        if path.is_file() and not guard.is_database(path)
     }
 
 

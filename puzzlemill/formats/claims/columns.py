@@ -6,7 +6,8 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats.claims.words import answer_in, solution_in
 from puzzlemill.formats.reading.fields import EXPORTED
 from puzzlemill.formats.reading.spelling import folded, quoted
-from puzzlemill.formats.writing.user_fields import PREFIX, user_columns
+from puzzlemill.formats.writing.exact_json import parse_objects
+from puzzlemill.formats.writing.user_fields import PREFIX, column_of
 from puzzlemill.worker.grading.claims import Claim
 from puzzlemill.worker.records import Records
 
@@ -19,15 +20,15 @@ class Columns:
         self._solution = None if solution is None else _field("--solution-column", solution, fields)
 
     def claims(self, records: Records) -> list[Claim]:
-        names = [name for name in (self._answer, self._solution) if name is not None]
-        extras = [extra or "{}" for extra in records.extra or [None] * len(records)]
-        cells = dict(zip(names, user_columns(extras, names), strict=True))
-        claims: list[Claim] = [{} for _ in extras]
+        claims: list[Claim] = [{} for _ in range(len(records))]
+        if self._answer is None and self._solution is None:
+            return claims
+        fields = parse_objects([extra or "{}" for extra in records.extra or [None] * len(records)])
         if self._answer is not None:
-            for claim, cell in zip(claims, cells[self._answer], strict=True):
+            for claim, cell in zip(claims, column_of(fields, self._answer), strict=True):
                 claim["answer"] = answer_in(cell)
         if self._solution is not None:
-            for claim, cell in zip(claims, cells[self._solution], strict=True):
+            for claim, cell in zip(claims, column_of(fields, self._solution), strict=True):
                 claim["solution"] = solution_in(cell)
         return claims
 

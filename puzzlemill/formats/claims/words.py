@@ -5,13 +5,14 @@ import re
 from typing import Literal
 
 from puzzlemill.formats.reading.spelling import plain, storable, whole_number, written
-from puzzlemill.formats.writing.user_fields import json_text
+from puzzlemill.formats.writing.exact_json import json_text
 from puzzlemill.formats.writing.wordings import MAZE, MAZE_WITHOUT_REVISITS, NUMBER, WORDINGS
 from puzzlemill.models.query import STATUSES
 from puzzlemill.worker.grading.claims import UNSOLVABLE, Claim, ClaimedAnswer
 
 _LONGEST_WORDS = 60
 _LARGEST_ANSWER = 2**63 - 1
+_EXACT_IN_A_FLOAT = 2**53
 _MOVE_LIST = re.compile(r"[\[('\" ]*(?:[UDLR0-9\])]|$)", re.IGNORECASE)
 _CASE_NUMBER = re.compile(r"case *#? *[0-9]+ *: *", re.IGNORECASE)
 
@@ -68,7 +69,7 @@ def is_sentence(line: str) -> bool:
 def _text(cell: object) -> str:
     if isinstance(cell, str):
         return storable(plain(cell)).strip()
-    if isinstance(cell, float) and cell.is_integer():
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT_IN_A_FLOAT:
         cell = int(cell)
     return "" if cell is None else storable(json_text(cell))
 

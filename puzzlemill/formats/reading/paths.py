@@ -9,6 +9,7 @@ from itertools import groupby
 from pathlib import Path
 
 from puzzlemill.errors import InputError
+from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading import containers
 from puzzlemill.formats.reading.blocks import File
 from puzzlemill.formats.reading.limits import Unreadable
@@ -25,15 +26,32 @@ _GRID = re.compile(r"[.#/\s]+|[.SDX/\s]+|(?=.*s)(?=.*d)(?=.*/)[.sdx/\s]+", re.S)
 
 def read(inputs: Sequence[str | Path], options: ReadOptions, notes: Notes) -> Iterator[File]:
     typed = [_is_typed(given, options) for given in inputs]
+    guard = Guard()
     for given, is_typed in zip(inputs, typed, strict=True):
-        if not is_typed and given != "-" and not os.path.exists(given):
-            raise InputError(f"{written(os.fspath(given), 300)}: no such file or folder")
+        name = written(os.fspath(given), 300)
+        if given == "-":
+            guard.check_readable(sys.stdin, "standard input")
+        elif not is_typed:
+            guard.check_readable(given, name)
+            if not os.path.exists(given):
+                raise InputError(f"{name}: no such file or folder")
     return _files(inputs, typed, options, notes)
+
+
+def files_of(inputs: Sequence[str], options: ReadOptions) -> Iterator[str]:
+    """Every file that `read` would open, with `-` for standard input."""
+    guard = Guard()
+    for given in inputs:
+        if given == "-":
+            yield given
+        elif not _is_typed(given, options):
+            yield from (path for path, _ in _walk(given, guard))
 
 
 def _files(
     inputs: Sequence[str | Path], typed: list[bool], options: ReadOptions, notes: Notes
 ) -> Iterator[File]:
+    guard = Guard()
     numbered = enumerate(map(str, inputs), 1)
     for one_line, run in groupby(numbered, lambda pair: typed[pair[0] - 1] and "\n" not in pair[1]):
         if one_line:
@@ -48,7 +66,7 @@ def _files(
                 stream = sys.stdin.buffer if sys.stdin else io.BytesIO()
                 yield from containers.read(stream, Origin("stdin", options, notes))
             else:
-                yield from _path(Origin(given, options, notes), given, ())
+                yield from _read_path(given, guard, options, notes)
 
 
 def _is_typed(given: str | Path, options: ReadOptions) -> bool:
@@ -65,26 +83,36 @@ def _is_typed(given: str | Path, options: ReadOptions) -> bool:
     return bool(kind_of(text)) and len(text) > 2 and not _FILE_NAME.fullmatch(text)
 
 
-def _path(origin: Origin, path: str, above: tuple[str, ...]) -> Iterator[File]:
-    try:
-        if os.path.isdir(path):
-            yield from _folder(origin, path, above)
-        elif above and not os.path.isfile(path):
-            raise Unreadable("it is not an ordinary file")
-        else:
+def _read_path(given: str, guard: Guard, options: ReadOptions, notes: Notes) -> Iterator[File]:
+    for path, fault in _walk(given, guard):
+        origin = Origin(path, options, notes)
+        try:
+            if fault:
+                raise fault
             with open(path, "rb") as stream:
                 yield from containers.read(stream, origin)
-    except (OSError, Unreadable) as error:
-        yield containers.failed(origin, error)
+        except (OSError, Unreadable) as error:
+            yield containers.failed(origin, error)
 
 
-def _folder(origin: Origin, path: str, above: tuple[str, ...]) -> Iterator[File]:
+def _walk(
+    path: str, guard: Guard, above: tuple[str, ...] = ()
+) -> Iterator[tuple[str, OSError | Unreadable | None]]:
+    """The files at or below a path, in order, each with what keeps it from being read."""
+    if not os.path.isdir(path):
+        is_odd = above and not os.path.isfile(path)
+        yield path, Unreadable("it is not an ordinary file") if is_odd else None
+        return
     real = os.path.realpath(path)
     if real in above:
         return
-    names = [name for name in os.listdir(path) if not containers.is_skipped(name)]
+    try:
+        names = [name for name in os.listdir(path) if not containers.is_skipped(name)]
+    except OSError as error:
+        yield path, error
+        return
+    names = [name for name in names if not guard.is_database(os.path.join(path, name))]
     if not names and not above:
-        raise Unreadable("it holds no puzzle")
+        yield path, Unreadable("it holds no puzzle")
     for name in sorted(names, key=containers.natural_order):
-        inner = os.path.join(path, name)
-        yield from _path(Origin(inner, origin.options, origin.notes), inner, (*above, real))
+        yield from _walk(os.path.join(path, name), guard, (*above, real))

@@ -14,6 +14,7 @@ def render(
     pages: Iterable[Page], options: WriteOptions, layout: Layout, note: Note
 ) -> Iterator[bytes]:
     """The output, a piece at a time. Warnings go to `note`."""
+    options.check_fields(len(layout.fields))
     writer = import_module(f"{__name__}.{FORMATS[options.to].module}")
     notated = (in_notation(page, options.moves) for page in pages if len(page))
     yield from writer.write(notated, options, layout, note)

@@ -9,7 +9,8 @@ from typing import Any
 import pyarrow as pa
 
 from puzzlemill.formats.declared_types import restored
-from puzzlemill.formats.writing.user_fields import json_texts
+from puzzlemill.formats.writing.exact_json import json_texts
+from puzzlemill.formats.writing.user_fields import encodable
 
 _EXACT_IN_A_FLOAT = 2**53
 _DEEPEST_LIST = 8
@@ -91,7 +92,6 @@ def array_of(values: list[Any], field: pa.Field) -> pa.Array:
 
 
 def _encodable(value: Any) -> Any:
-    """JSON can spell half a surrogate pair, and UTF-8 cannot."""
     if isinstance(value, list):
         return [_encodable(item) for item in value]
-    return value.encode(errors="backslashreplace").decode() if isinstance(value, str) else value
+    return encodable(value) if isinstance(value, str) else value

@@ -6,10 +6,11 @@ from typing import Any
 
 import orjson
 
+from puzzlemill.formats.writing.exact_json import json_texts, parse_objects
 from puzzlemill.formats.writing.formulas import any_needs_guard, guarded
 from puzzlemill.formats.writing.options import Layout, Note, WriteOptions
 from puzzlemill.formats.writing.user_fields import (
-    json_texts,
+    in_runs,
     our_columns,
     user_columns,
     user_headings,
@@ -32,9 +33,11 @@ def write(
 ) -> Iterator[bytes]:
     ours = our_columns(layout)
     yield _encode(",".join(_text_cells(ours + user_headings(layout))) + "\n")
-    for page in pages:
+    for page in in_runs(pages, layout):
         columns = [_our_cells(page, key) for key in ours if key not in OUTCOME[1:]]
-        columns += map(_user_cells, user_columns(page.extra, layout.fields))
+        # As a fragment, a number is written just as it was stored.
+        users = user_columns(parse_objects(page.extra, orjson.Fragment)) if layout.fields else {}
+        columns += [_user_cells(users[name]) if name in users else "" for name in layout.fields]
         strands: list[Strand] = [strand for cells in columns for strand in (cells, ",")]
         strands[-1] = "\n"
         yield from map(_encode, weave(strands, len(page)))
@@ -62,7 +65,7 @@ def _user_cells(values: list[Any]) -> Strand:
     types = set(map(type, values)) - {NoneType}
     if types <= {str}:
         return _text_cells(values)
-    if types <= {bool, int, float}:
+    if types <= {bool, int, float, orjson.Fragment}:
         try:
             return scalar_texts(values, "")
         except orjson.JSONEncodeError:

@@ -17,6 +17,9 @@ if TYPE_CHECKING:
 
 Note = Callable[[str], None]
 
+# Of the user's, where each gets a column. A spreadsheet has as many columns.
+MOST_FIELDS = 16_384
+
 
 class Format(NamedTuple):
     module: str  # beside this file, with `write(pages, options, layout, note) -> Iterator[bytes]`
@@ -53,6 +56,14 @@ class WriteOptions:
             raise InputError(f"unknown moves {self.moves!r}: use {', '.join(NOTATIONS)}")
         if self.to == "parquet" and find_spec("pyarrow") is None:
             raise PuzzlemillError("Parquet needs an extra: pip install 'puzzlemill[parquet]'")
+
+    def check_fields(self, count: int) -> None:
+        """Every row has a cell for every field, so the output grows with their product."""
+        if count > MOST_FIELDS and self.to in ("csv", "parquet"):
+            raise InputError(
+                f"a {self.to} export takes at most {MOST_FIELDS:,} columns of your own fields, and"
+                " these records have more; export them as jsonl or json"
+            )
 
 
 @dataclass(frozen=True)

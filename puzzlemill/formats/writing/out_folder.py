@@ -1,11 +1,11 @@
 """A folder with one `.out` file for each input file."""
 
-import os
 import tempfile
 from collections.abc import Iterable
 from itertools import groupby
 from pathlib import Path, PurePosixPath
 
+from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing.judge import lines_of, text_of, warning_of_unproven, wording_of
 from puzzlemill.formats.writing.moves import in_notation
 from puzzlemill.formats.writing.options import Note, WriteOptions
@@ -13,15 +13,18 @@ from puzzlemill.formats.writing.out_names import out_names
 from puzzlemill.models.page import Page
 
 
-def write_folder(pages: Iterable[Page], options: WriteOptions, folder: Path, note: Note) -> int:
+def write_folder(
+    pages: Iterable[Page], options: WriteOptions, folder: Path, guard: Guard, note: Note
+) -> int:
     """Return the number of files. They get their names at the end, when all inputs are known."""
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(prefix=".puzzlemill-", dir=folder) as drafts_folder:
         drafts = _write_drafts(warning_of_unproven(pages, note), options, Path(drafts_folder))
-        inputs = set(map(_identity, drafts)) - {None}
+        for source in drafts:  # those of a stored batch, which this command has not read
+            guard.add_input(source, f"the input {source}")
 
         def is_barred(name: PurePosixPath) -> bool:
-            return (folder / name).is_dir() or _identity(folder / name) in inputs
+            return (folder / name).is_dir() or guard.protects(folder / name) is not None
 
         for draft, name in zip(drafts.values(), out_names(list(drafts), is_barred), strict=True):
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
@@ -41,11 +44,3 @@ def _write_drafts(pages: Iterable[Page], options: WriteOptions, folder: Path) ->
                 draft.write(text)
             start = end
     return drafts
-
-
-def _identity(path: str | Path) -> tuple[int, int] | None:
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return None  # a member of a zip, or a file of another machine
-    return status.st_dev, status.st_ino

@@ -1,8 +1,10 @@
 """Parquet, with a type for every column."""
 
+import functools
 import io
 import pickle
 import tempfile
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
@@ -12,8 +14,15 @@ import pyarrow.parquet as pq
 
 from puzzlemill.formats.declared_types import declared_in
 from puzzlemill.formats.writing.arrow_types import Column, array_of
+from puzzlemill.formats.writing.exact_json import parse_objects
 from puzzlemill.formats.writing.options import Layout, Note, WriteOptions
-from puzzlemill.formats.writing.user_fields import our_columns, user_columns, user_headings
+from puzzlemill.formats.writing.user_fields import (
+    column_of,
+    in_runs,
+    our_columns,
+    user_columns,
+    user_headings,
+)
 from puzzlemill.formats.writing.weaving import is_constant
 from puzzlemill.models.page import Page
 
@@ -27,13 +36,15 @@ _TYPES = {
 # Seldom repeated, so that a dictionary would only cost time.
 _DISTINCT = ("position", "id", "source", "puzzle", "solution")
 
+# The arrays of some rows, by the number of their column. One that is left out is all null.
+_Arrays = dict[int, pa.Array]
+
 
 class _Waiting(NamedTuple):
     """A page, with the user's fields in the types that they had so far."""
 
-    ours: list[pa.Array]
-    fields: list[pa.Field]
-    arrays: list[pa.Array]
+    arrays: _Arrays
+    types: dict[int, tuple[str, pa.Field]]  # each with the field's name in `extras`
     extras: str
 
 
@@ -47,40 +58,41 @@ def write(
     # A file's types come before its rows, and the last value of a user's field can change the
     # field's type. So the rows wait on disk until all have been seen.
     with tempfile.TemporaryFile() as spool:
-        columns = [Column(declared_in(types)) for types in layout.fields.values()]
+        columns = {name: Column(declared_in(types)) for name, types in layout.fields.items()}
+        numbers = {name: number for number, name in enumerate(columns, len(ours))}
         count = 0
-        for page in pages:
-            arrays = list(map(Column.add, columns, user_columns(page.extra, layout.fields)))
-            fields = [column.field("") for column in columns]
-            waiting = _Waiting(_our_arrays(page, ours), fields, arrays, "\n".join(page.extra))
+        for page in in_runs(pages, layout):
+            waiting = _Waiting(_our_arrays(page, ours), {}, "\n".join(page.extra))
+            for name, values in user_columns(parse_objects(page.extra)).items():
+                waiting.arrays[numbers[name]] = columns[name].add(values)
+                waiting.types[numbers[name]] = name, columns[name].field("")
             pickle.dump(waiting, spool, pickle.HIGHEST_PROTOCOL)
             count += 1
         spool.seek(0)
-        users = list(map(Column.field, columns, user_headings(layout)))
-        retyped = (_retyped(pickle.load(spool), list(layout.fields), users) for _ in range(count))
-        yield from _file(ours + users, retyped)
+        fields = ours + list(map(Column.field, columns.values(), user_headings(layout)))
+        yield from _file(fields, (_retyped(pickle.load(spool), fields) for _ in range(count)))
 
 
-def _our_arrays(page: Page, fields: list[pa.Field]) -> list[pa.Array]:
+def _our_arrays(page: Page, fields: list[pa.Field]) -> _Arrays:
     def array(column: list[Any], field: pa.Field) -> pa.Array:
-        if is_constant(column):
+        if len(column) > 1 and is_constant(column):
             return pa.repeat(pa.scalar(column[0], field.type), len(column))
         return pa.array(column, field.type)
 
-    return [array(getattr(page, field.name), field) for field in fields]
+    return {number: array(getattr(page, field.name), field) for number, field in enumerate(fields)}
 
 
-def _retyped(page: _Waiting, names: list[str], final: list[pa.Field]) -> list[pa.Array]:
+def _retyped(page: _Waiting, final: list[pa.Field]) -> _Arrays:
     """A page's arrays, made again where a later page changed the type."""
-    arrays = list(page.arrays)
-    for at, (early, last) in enumerate(zip(page.fields, final, strict=True)):
-        if not early.equals(last.with_name(""), check_metadata=True):
-            [values] = user_columns(page.extras.split("\n"), [names[at]])
-            arrays[at] = array_of(values, last)
-    return page.ours + arrays
+    records = None
+    for number, (name, early) in page.types.items():
+        if not early.equals(final[number].with_name(""), check_metadata=True):
+            records = records or parse_objects(page.extras.split("\n"))
+            page.arrays[number] = array_of(column_of(records, name), final[number])
+    return page.arrays
 
 
-def _file(fields: list[pa.Field], pages: Iterable[list[pa.Array]]) -> Iterator[bytes]:
+def _file(fields: list[pa.Field], pages: Iterable[_Arrays]) -> Iterator[bytes]:
     schema, sink = pa.schema(fields), _Sink()
     repeated = [name for name in schema.names if name not in _DISTINCT]
     numbers = [field.name for field in fields if pa.types.is_integer(field.type)]
@@ -98,16 +110,38 @@ def _file(fields: list[pa.Field], pages: Iterable[list[pa.Array]]) -> Iterator[b
     yield sink.drain()
 
 
-def _row_groups(schema: pa.Schema, pages: Iterable[list[pa.Array]]) -> Iterator[pa.Table]:
+def _row_groups(schema: pa.Schema, pages: Iterable[_Arrays]) -> Iterator[pa.Table]:
     group, size = [], 0
     for arrays in pages:
-        group.append(pa.Table.from_arrays(arrays, schema=schema))
-        size += group[-1].get_total_buffer_size()
+        group.append(arrays)
+        size += sum(array.get_total_buffer_size() for array in arrays.values())
         if size >= _ROW_GROUP_BYTES:
-            yield pa.concat_tables(group)
+            yield _table(schema, group)
             group, size = [], 0
     if group:
-        yield pa.concat_tables(group)
+        yield _table(schema, group)
+
+
+def _table(schema: pa.Schema, pages: list[_Arrays]) -> pa.Table:
+    """Each gap in a column is a slice of one shared array of nulls, however long it is."""
+    placed: defaultdict[int, list[tuple[int, pa.Array]]] = defaultdict(list)
+    rows = 0
+    for arrays in pages:
+        for number, array in arrays.items():
+            placed[number].append((rows, array))
+        rows += len(arrays[0])
+    nulls = functools.cache(lambda type: pa.nulls(rows, type))
+    columns = []
+    for number, field in enumerate(schema):
+        chunks, end = [], 0
+        for start, array in [*placed[number], (rows, ())]:
+            if start > end:
+                chunks.append(nulls(field.type).slice(0, start - end))
+            if len(array):
+                chunks.append(array)
+            end = start + len(array)
+        columns.append(pa.chunked_array(chunks, field.type))
+    return pa.Table.from_arrays(columns, schema=schema)
 
 
 class _Sink(io.RawIOBase):

@@ -1,20 +1,18 @@
 """The user's fields, taken out of `extra` and put in columns of their own."""
 
-import contextlib
-import json
 import re
-from collections.abc import Collection
+from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import Any
 
-import orjson
-
 from puzzlemill.formats.writing.options import Layout
+from puzzlemill.models.page import Page
 
 PREFIX = "extra."
 _PREFIXES = re.compile(f"^(?:{re.escape(PREFIX)})*")
-_DIGITS_ALIKE = bytes.maketrans(b"123456789", b"0" * 9)
-_MAYBE_OVER_64_BITS = b"0" * 19
+# With more fields than this, a page is taken this many rows at a time. Where each record has
+# names of its own, a short run of rows has few of them, and the other columns cost nothing.
+_MANY = 256
 
 
 def our_columns(layout: Layout) -> list[str]:
@@ -23,36 +21,35 @@ def our_columns(layout: Layout) -> list[str]:
 
 def user_headings(layout: Layout) -> list[str]:
     """`answer` becomes `extra.answer`, so a user's own `extra.answer` must make room too."""
-    return [
-        PREFIX + name if _PREFIXES.sub("", name) in layout.keys else name for name in layout.fields
-    ]
+    headings, taken = [], set(layout.fields)
+    for name in layout.fields:
+        heading = encodable(name)
+        while heading != name and heading in taken:
+            heading += "_"
+        taken.add(heading)
+        headings.append(PREFIX + heading if _PREFIXES.sub("", name) in layout.keys else heading)
+    return headings
 
 
-def user_columns(extras: list[str], names: Collection[str]) -> list[list[Any]]:
-    """The values of each named field, with None where a record lacks it."""
-    records = _parse(f"[{','.join(extras)}]") if names else []
-    return [list(map(dict.get, records, repeat(name))) for name in names]
+def encodable(text: str) -> str:
+    """JSON can spell half a surrogate pair, and UTF-8 cannot."""
+    return text.encode(errors="backslashreplace").decode()
 
 
-def json_texts(values: list[Any]) -> list[str | None]:
-    if values and None not in values:
-        with contextlib.suppress(orjson.JSONEncodeError):
-            # Decoded one by one: each of orjson's results holds on to kilobytes.
-            return list(map(bytes.decode, map(orjson.dumps, values)))
-    return [None if value is None else json_text(value) for value in values]
+def in_runs(pages: Iterable[Page], layout: Layout) -> Iterator[Page]:
+    """Pages short enough that a cell for each row and field takes little memory."""
+    for page in pages:
+        if len(layout.fields) <= _MANY:
+            yield page
+            continue
+        for start in range(0, len(page), _MANY):
+            yield Page(**{name: cells[start : start + _MANY] for name, cells in vars(page).items()})
 
 
-def _parse(array: str) -> Any:
-    # orjson rounds an integer of over 64 bits, and refuses a number such as 1e999.
-    data = array.encode()
-    if _MAYBE_OVER_64_BITS not in data.translate(_DIGITS_ALIKE):
-        with contextlib.suppress(orjson.JSONDecodeError):
-            return orjson.loads(data)
-    return json.loads(array)
+def user_columns(records: list[dict[str, Any]]) -> dict[str, list[Any]]:
+    """The values of each field that some record has, with None where a record lacks it."""
+    return {name: column_of(records, name) for name in set().union(*records)}
 
 
-def json_text(value: Any) -> str:
-    try:
-        return orjson.dumps(value).decode()
-    except orjson.JSONEncodeError:
-        return json.dumps(value, separators=(",", ":"), ensure_ascii=False)
+def column_of(records: list[dict[str, Any]], name: str) -> list[Any]:
+    return list(map(dict.get, records, repeat(name)))

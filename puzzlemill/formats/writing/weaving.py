@@ -17,14 +17,17 @@ _SAMPLES = 16  # a glance at so many rows spares most columns that vary a full c
 
 def weave(strands: Iterable[Strand], count: int) -> Iterator[str]:
     """Each row's share of every strand, row after row, in pieces of whole rows."""
-    row = [""]
+    row: list[str] = []
     varying: list[tuple[int, list[str]]] = []
+    fixed: list[str] = []
     for strand in strands:
         if isinstance(strand, str):
-            row[-1] += strand
+            fixed.append(strand)
         else:
-            varying.append((len(row), strand))
-            row += ["", ""]
+            varying.append((len(row) + 1, strand))
+            row += ["".join(fixed), ""]
+            fixed.clear()
+    row.append("".join(fixed))
     for start in range(0, count, _ROWS_AT_ONCE):
         rows = min(_ROWS_AT_ONCE, count - start)
         pieces = row * rows

@@ -1,0 +1,61 @@
+"""The stored JSON of the user's fields, read and written with no number rounded."""
+
+import json
+from collections.abc import Callable
+from contextlib import suppress
+from decimal import Decimal, InvalidOperation
+from typing import Any
+
+import orjson
+
+
+def exact_number(literal: str) -> float | Decimal | str:
+    """A float if it prints as the same number, and otherwise a `Decimal`."""
+    number = float(literal)
+    try:
+        exact = Decimal(literal)
+    except InvalidOperation:  # an exponent of over 18 digits
+        return literal
+    return number if Decimal(repr(number)) == exact else exact
+
+
+def parse_objects(
+    texts: list[str], parse_float: Callable[[str], Any] = exact_number
+) -> list[dict[str, Any]]:
+    """`parse_float` is skipped where every number is spelt just as a float prints."""
+    array = f"[{','.join(texts)}]"
+    data = array.encode()
+    objects: list[dict[str, Any]]
+    # orjson is much the faster, but rounds. It has not if it writes the same bytes back.
+    with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
+        if orjson.dumps(objects := orjson.loads(data)) == data:
+            return objects
+    objects = json.loads(array, parse_float=parse_float)
+    return objects
+
+
+def json_texts(values: list[Any]) -> list[str | None]:
+    if values and None not in values:
+        with suppress(orjson.JSONEncodeError):
+            # Decoded one by one: each of orjson's results holds on to kilobytes.
+            return list(map(bytes.decode, map(orjson.dumps, values)))
+    return [None if value is None else json_text(value) for value in values]
+
+
+def json_text(value: Any) -> str:
+    try:
+        return orjson.dumps(value).decode()
+    except orjson.JSONEncodeError:  # a `Decimal`, a huge integer or a lone surrogate
+        return any_json_text(value)
+
+
+def any_json_text(value: Any, ensure_ascii: bool = False) -> str:
+    """As the standard encoder writes it, which has no way to write a `Decimal` as a number."""
+    with suppress(TypeError):
+        return json.dumps(value, separators=(",", ":"), ensure_ascii=ensure_ascii)
+    if isinstance(value, dict):
+        pairs = ([any_json_text(part, ensure_ascii) for part in pair] for pair in value.items())
+        return f"{{{','.join(map(':'.join, pairs))}}}"
+    if isinstance(value, list):
+        return f"[{','.join(any_json_text(item, ensure_ascii) for item in value)}]"
+    return str(value) if isinstance(value, Decimal) else orjson.dumps(value).decode()
