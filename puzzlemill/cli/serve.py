@@ -7,7 +7,7 @@ import click
 from puzzlemill.api import options as checks
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import note
-from puzzlemill.web.settings import DEFAULT_UPLOAD_MB, Settings, host_names
+from puzzlemill.web.settings import DEFAULT_UPLOAD_MB, LOOPBACK, Settings, host_names, path_prefix
 
 
 @click.command()
@@ -38,6 +38,14 @@ from puzzlemill.web.settings import DEFAULT_UPLOAD_MB, Settings, host_names
     metavar="MB",
     help=f"The largest upload.  [default: PUZZLEMILL_MAX_UPLOAD_MB, or {DEFAULT_UPLOAD_MB}]",
 )
+@click.option(
+    "--root-path",
+    default="",
+    envvar="PUZZLEMILL_ROOT_PATH",
+    callback=options.checked_by(path_prefix),
+    metavar="PATH",
+    help="The path that a proxy serves this under.  [default: PUZZLEMILL_ROOT_PATH]",
+)
 @options.workers_option
 @options.db_option
 def serve(
@@ -46,6 +54,7 @@ def serve(
     no_token: bool,
     allow_host: frozenset[str],
     max_upload: int,
+    root_path: str,
     workers: int | None,
     db: str | None,
 ) -> None:
@@ -57,7 +66,8 @@ def serve(
     from puzzlemill.web.listening import listen
 
     token = os.environ.get("PUZZLEMILL_TOKEN", "").strip() or None
-    settings = Settings(token, allow_host | {host.lower()}, max_upload)
+    proxies = os.environ.get("FORWARDED_ALLOW_IPS", "").strip() or LOOPBACK
+    settings = Settings(token, allow_host | {host.lower()}, max_upload, root_path, proxies)
     with listen(host, port, beyond_loopback=no_token or token is not None) as listener:
         from puzzlemill.web.server import run
 

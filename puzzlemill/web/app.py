@@ -1,7 +1,10 @@
 """The application: its routes, its guard and its schema."""
 
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from typing import Any
 
+import anyio.to_thread
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
@@ -11,9 +14,10 @@ from puzzlemill.errors import PuzzlemillError
 from puzzlemill.version import VERSION
 from puzzlemill.web.context import Context
 from puzzlemill.web.guard import Guard
+from puzzlemill.web.proxy import Forwarded
 from puzzlemill.web.responses import documented, on_error
 from puzzlemill.web.routes import batches, monitoring, page, results, solve
-from puzzlemill.web.settings import Settings
+from puzzlemill.web.settings import QUERIES_AT_ONCE, Settings
 
 
 def create_app(mill: Mill, settings: Settings) -> FastAPI:
@@ -24,17 +28,25 @@ def create_app(mill: Mill, settings: Settings) -> FastAPI:
         docs_url=None,  # both viewers load their scripts from other hosts
         redoc_url=None,
         redirect_slashes=False,
-        responses=documented(400, 401, 403, 503),
+        responses=documented(400, 401, 403, 429, 503),
+        lifespan=_lifespan,
         generate_unique_id_function=lambda route: route.name,
     )
-    app.state.context = Context(mill, settings)
+    context = app.state.context = Context(mill, settings)
     for module in (batches, results, solve, monitoring, page):
         app.include_router(module.router)
     for kind in (HTTPException, RequestValidationError, PuzzlemillError, OSError, Exception):
         app.add_exception_handler(kind, on_error)
-    app.add_middleware(Guard, settings=settings)
+    app.add_middleware(Guard, settings=settings, sessions=context.sessions)
+    app.add_middleware(Forwarded, settings=settings)  # the last one added runs first
     _correct(app.openapi(), needs_token=settings.token is not None)
     return app
+
+
+@asynccontextmanager
+async def _lifespan(_: FastAPI) -> AsyncIterator[None]:
+    anyio.to_thread.current_default_thread_limiter().total_tokens = QUERIES_AT_ONCE
+    yield
 
 
 def _correct(schema: dict[str, Any], needs_token: bool) -> None:

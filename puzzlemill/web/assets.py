@@ -7,6 +7,8 @@ from importlib.resources import files
 from fastapi import HTTPException, Request, Response
 from fastapi.responses import HTMLResponse
 
+from puzzlemill.web.sessions import TooManyGuesses
+
 _MEDIA_TYPES = {
     "html": "text/html",
     "css": "text/css",
@@ -39,6 +41,13 @@ def sign_in_form(complaint: str = "") -> Response:
         "Content-Security-Policy": f"{policy}; form-action 'self'; frame-ancestors 'none'",
     }
     return HTMLResponse(page, 401, headers)
+
+
+def sign_in_later(error: TooManyGuesses) -> Response:
+    response = sign_in_form(f"{str(error).capitalize()}.")
+    response.status_code = 429
+    response.headers.update(error.headers)
+    return response
 
 
 def _digest(content: bytes) -> str:

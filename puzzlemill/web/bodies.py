@@ -1,7 +1,7 @@
 """Request bodies, taken in within a limit.
 
-An upload goes to a temporary file before it is read, so a slow client holds no thread, and one
-that goes away leaves no batch behind.
+A body goes to a temporary file before it is read, so a slow client holds no thread, one that waits
+holds little memory, and one that goes away leaves no batch behind.
 """
 
 import io
@@ -28,8 +28,12 @@ class Upload(NamedTuple):
     name: str  # a label, never a path
 
 
-async def whole(request: Request, limit_mb: int) -> bytes:
-    return b"".join([piece async for piece in _pieces(request, limit_mb)])
+@asynccontextmanager
+async def spooled(request: Request, limit_mb: int) -> AsyncIterator[BinaryIO]:
+    received = await _raw(_pieces(request, limit_mb))
+    with received.file as file:
+        file.seek(0)
+        yield file
 
 
 @asynccontextmanager

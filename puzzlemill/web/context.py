@@ -8,7 +8,9 @@ from fastapi import Depends, Path, Request
 from puzzlemill.api.batch import Batch
 from puzzlemill.api.mill import Mill
 from puzzlemill.errors import NotFound
-from puzzlemill.web.settings import LOADS_AT_ONCE, Settings
+from puzzlemill.web.places import Places
+from puzzlemill.web.sessions import Sessions
+from puzzlemill.web.settings import DOWNLOADS_AT_ONCE, LOADS_AT_ONCE, PAGES_AT_ONCE, Settings
 from puzzlemill.web.solving import Solver
 
 
@@ -17,8 +19,14 @@ class Context:
         self.mill = mill
         self.settings = settings
         self.solver = Solver()
-        # Threads of their own, so that neither waits for slow queries, nor makes them wait.
+        self.sessions = Sessions(settings.token) if settings.token else None
+        self.downloads = Places(*DOWNLOADS_AT_ONCE)
+        self.pages = Places(*PAGES_AT_ONCE)
+        # Each kind of long work has threads of its own, so that it holds up no other kind.
         self.loaders = anyio.CapacityLimiter(LOADS_AT_ONCE)
+        self.previewers = anyio.CapacityLimiter(2)
+        self.retriers = anyio.CapacityLimiter(2)
+        self.deleters = anyio.CapacityLimiter(1)
         self.probers = anyio.CapacityLimiter(2)
 
 

@@ -1,42 +1,100 @@
-"""Results as a file, streamed."""
+"""Results on their way to a client, as a file or as a page. Each holds a place until it is sent."""
 
+import asyncio
 import re
-from collections.abc import Generator
-from itertools import chain
+from collections.abc import Callable, Generator
 
-from fastapi.responses import StreamingResponse
-from starlette.concurrency import run_in_threadpool
+import anyio.to_thread
+from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
 from puzzlemill.api.batch import Batch
 from puzzlemill.formats.writing import FORMATS, WriteOptions, render
 from puzzlemill.models.query import Query
+from puzzlemill.web.connection import connection_of
 from puzzlemill.web.paging import pages_of
+from puzzlemill.web.places import Places
+from puzzlemill.web.responses import Json
+
+Pieces = Generator[bytes, None, None]
+Start = tuple[dict[str, str], Pieces]  # the headers, and the body to come
 
 
-class Download(StreamingResponse):
-    """An error before the first piece is an ordinary refusal. A later one breaks the transfer."""
+class Download(Response):
+    """An error before the first piece is an ordinary refusal. A later one breaks the transfer.
 
-    def __init__(self, batch: Batch, query: Query, options: WriteOptions) -> None:
+    Nothing is read until there is a place, so a request that waits costs only its socket.
+    """
+
+    def __init__(self, places: Places, start: Callable[[], Start]) -> None:
+        super().__init__()
+        self._places, self._start = places, start
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        with anyio.CancelScope() as transfer:
+            listener = asyncio.create_task(_cancel_on_disconnect(receive, transfer))
+            try:
+                async with self._places.taken(scope):
+                    await self._transfer(scope, send)
+            finally:
+                listener.cancel()
+
+    async def _transfer(self, scope: Scope, send: Send) -> None:
+        threads = self._places.threads
+        headers, pieces = await anyio.to_thread.run_sync(self._start, limiter=threads)
+        started = False
+        try:
+            piece = await anyio.to_thread.run_sync(next, pieces, None, limiter=threads)
+            encoded = [(name.encode(), value.encode()) for name, value in headers.items()]
+            await send({"type": "http.response.start", "status": 200, "headers": encoded})
+            started = True
+            while piece is not None:
+                await send({"type": "http.response.body", "body": piece, "more_body": True})
+                # The next send waits for the client. An empty one does so with no piece in hand.
+                piece = b""
+                await send({"type": "http.response.body", "body": piece, "more_body": True})
+                piece = await anyio.to_thread.run_sync(next, pieces, None, limiter=threads)
+            await send({"type": "http.response.body"})
+        except BaseException:
+            if started and (connection := connection_of(scope)):
+                connection.reset()
+            raise
+        finally:
+            with anyio.CancelScope(shield=True):
+                await anyio.to_thread.run_sync(pieces.close, limiter=threads)
+
+
+def as_json(places: Places, read: Callable[[], bytes]) -> Download:
+    def start() -> Start:
+        body = read()
+        headers = {"content-type": Json.media_type, "content-length": str(len(body))}
+        return headers, (piece for piece in [body])
+
+    return Download(places, start)
+
+
+def as_file(places: Places, batch: Batch, query: Query, options: WriteOptions) -> Download:
+    def start() -> Start:
         status, format = batch.status(), FORMATS[options.to]
         words = re.findall(r"[A-Za-z0-9]+", (status.name or "")[:60])
         words += ["partial"] * (status.state != "done")
         name = "-".join(["batch", str(batch.id), *words]) + format.extensions[0]
-        self._pieces = _pieces(batch, query, options)
-        super().__init__(
-            chain([next(self._pieces, b"")], self._pieces),
-            headers={"Content-Disposition": f'attachment; filename="{name}"'},
-            media_type=format.media_type,
-        )
+        headers = {
+            "content-type": Response(media_type=format.media_type).headers["content-type"],
+            "content-disposition": f'attachment; filename="{name}"',
+        }
+        return headers, _pieces(batch, query, options)
 
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        try:
-            await super().__call__(scope, receive, send)
-        finally:
-            await run_in_threadpool(self._pieces.close)
+    return Download(places, start)
 
 
-def _pieces(batch: Batch, query: Query, options: WriteOptions) -> Generator[bytes, None, None]:
+def _pieces(batch: Batch, query: Query, options: WriteOptions) -> Pieces:
     with pages_of(batch, query) as pages:
         yield from render(pages, options, batch._layout(), lambda _: None)
     batch._row()  # a batch that was deleted meanwhile must not pass for a short one
+
+
+async def _cancel_on_disconnect(receive: Receive, transfer: anyio.CancelScope) -> None:
+    while (await receive())["type"] != "http.disconnect":
+        pass
+    transfer.cancel()

@@ -7,8 +7,9 @@ from fastapi import Request, Response
 from starlette.datastructures import MutableHeaders
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from puzzlemill.web import assets, sessions
-from puzzlemill.web.responses import refusal
+from puzzlemill.web import assets
+from puzzlemill.web.responses import refusal, route_path
+from puzzlemill.web.sessions import Sessions, TooManyGuesses
 from puzzlemill.web.settings import Settings
 
 OWN_NAMES = ("localhost", "web")  # `web` is the service in docker-compose.yml
@@ -25,9 +26,10 @@ _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+?)\.?)(?::[0-9]{1,5}
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: Settings, sessions: Sessions | None) -> None:
         self._app = app
         self._settings = settings
+        self._sessions = sessions
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -68,11 +70,17 @@ class Guard:
         return None if allowed else refusal(403, "a request from another site is refused")
 
     def _by_token(self, request: Request) -> Response | None:
-        token, path = self._settings.token, request.scope["path"]
+        path = route_path(request)
         is_open = path == "/healthz" or (request.method, path) == ("POST", "/")
-        if token is None or is_open or sessions.is_signed_in(request, token):
-            return None
-        if path == "/" and "text/html" in request.headers.get("accept", ""):
+        wants_page = path == "/" and "text/html" in request.headers.get("accept", "")
+        try:
+            if self._sessions is None or is_open or self._sessions.is_signed_in(request):
+                return None
+        except TooManyGuesses as error:
+            if wants_page:
+                return assets.sign_in_later(error)
+            return refusal(429, str(error), error.headers)
+        if wants_page:
             return assets.sign_in_form()
         cause = "this server needs its token, as `Authorization: Bearer TOKEN`"
         return refusal(401, cause, {"WWW-Authenticate": "Bearer"})

@@ -24,7 +24,7 @@ MEANINGS = {
     408: "The body stalled.",
     409: "It cannot be done in the present state.",
     413: "The body is too large.",
-    429: "Too many puzzles are being solved.",
+    429: "Too many wrong tokens, or too many requests of this kind at once.",
     503: "The database, the broker, the disk or a table is not available for now.",
 }
 _STATUS_OF = {InputError: 400, NotFound: 404, Unavailable: 503, PuzzlemillError: 409}
@@ -38,12 +38,15 @@ class Error(BaseModel):
 
 
 class Json(Response):
-    """The standard encoder, since a user's field may hold a huge integer or a lone surrogate."""
-
     media_type = "application/json"
 
     def render(self, content: Any) -> bytes:
-        return json.dumps(content, separators=(",", ":")).encode()
+        return encoded(content)
+
+
+def encoded(content: Any) -> bytes:
+    """The standard encoder, since a user's field may hold a huge integer or a lone surrogate."""
+    return json.dumps(content, separators=(",", ":")).encode()
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
@@ -52,6 +55,11 @@ def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:
 
 def refusal(status: int, cause: str, headers: Mapping[str, str] | None = None) -> Json:
     return Json({"error": cause}, status, headers)
+
+
+def route_path(request: Request) -> str:
+    """Without the prefix that a proxy puts the server under."""
+    return str(request.scope["path"]).removeprefix(request.scope.get("root_path", ""))
 
 
 async def on_error(request: Request, error: Exception) -> Response:
@@ -74,7 +82,7 @@ async def on_error(request: Request, error: Exception) -> Response:
 def _allow(request: Request) -> dict[str, str] | None:
     """Starlette names only the methods of the first route that has the path."""
     for path, methods in request.app.openapi()["paths"].items():
-        if compile_path(path)[0].match(request.scope["path"]):
+        if compile_path(path)[0].match(route_path(request)):
             return {"Allow": ", ".join(methods).upper()}
     return None
 

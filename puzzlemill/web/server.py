@@ -9,13 +9,13 @@ import uvicorn
 
 from puzzlemill.api.mill import Mill
 from puzzlemill.web.app import create_app
+from puzzlemill.web.connection import Connection
 from puzzlemill.web.listening import url_of
-from puzzlemill.web.settings import Settings
+from puzzlemill.web.settings import KEEP_ALIVE_SECONDS, Settings
 from puzzlemill.web.working import working
 from puzzlemill.worker.logs import start_logging
 
 STOP_SECONDS = 3
-KEEP_ALIVE_SECONDS = 75  # longer than clients and proxies keep an idle connection
 
 
 def run(
@@ -27,15 +27,7 @@ def run(
 ) -> None:
     start_logging()
     logging.getLogger("puzzlemill").setLevel(logging.WARNING)
-    config = uvicorn.Config(
-        create_app(mill, settings),
-        log_config=None,
-        access_log=False,
-        server_header=False,
-        ws="none",
-        timeout_keep_alive=KEEP_ALIVE_SECONDS,
-        timeout_graceful_shutdown=STOP_SECONDS,
-    )
+    config = config_of(mill, settings)
     # Once it has stopped, uvicorn raises again the signal that stopped it.
     with suppress(KeyboardInterrupt), ExitStack() as running:
         if mill._broker:
@@ -45,3 +37,17 @@ def run(
             running.enter_context(working(mill._database.url, cores))
         note(f"serving on {url_of(listener)}, with {'a' if settings.token else 'no'} token")
         uvicorn.Server(config).run([listener])
+
+
+def config_of(mill: Mill, settings: Settings) -> uvicorn.Config:
+    return uvicorn.Config(
+        create_app(mill, settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        http=Connection,
+        ws="none",
+        proxy_headers=False,  # the application reads them
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=STOP_SECONDS,
+    )

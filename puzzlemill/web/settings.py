@@ -8,8 +8,20 @@ from puzzlemill.errors import InputError
 
 MEGABYTE = 1 << 20
 DEFAULT_UPLOAD_MB = 2048
-STALLED_SECONDS = 60  # of silence in the middle of a body
+STALLED_SECONDS = 60  # without progress in the middle of a body, in either direction
+KEEP_ALIVE_SECONDS = 75  # longer than clients and proxies keep an idle connection
+
+# Together these keep the server well below PostgreSQL's default of 100 connections.
+QUERIES_AT_ONCE = 12  # for the routes that have no limit of their own
 LOADS_AT_ONCE = 2  # further uploads wait on disk
+DOWNLOADS_AT_ONCE = (16, 12)  # in all, and for one client
+PAGES_AT_ONCE = (8, 6)
+WAITING_PER_CLIENT = 200
+EVICTION_SECONDS = 5  # the stall limit of a download or page whose place another waits for
+
+MOST_GUESSES = 10  # of the token, by one client
+GUESS_SECONDS = 60  # for which each counts
+LOOPBACK = "127.0.0.1,::1"
 
 PAGE_RESULTS = 100
 MOST_PAGE_RESULTS = 10_000
@@ -27,6 +39,8 @@ class Settings(NamedTuple):
     token: str | None = None
     hosts: frozenset[str] = frozenset()
     upload_mb: int = DEFAULT_UPLOAD_MB
+    root_path: str = ""
+    proxies: str = LOOPBACK  # whose X-Forwarded headers are believed
 
 
 def host_names(given: Iterable[str]) -> frozenset[str]:
@@ -35,3 +49,12 @@ def host_names(given: Iterable[str]) -> frozenset[str]:
         if not re.fullmatch(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*", name):
             raise InputError(f"--allow-host is a bare name such as mill.example.org, not {name!r}")
     return names
+
+
+def path_prefix(given: str, source: str = "--root-path") -> str:
+    prefix = given.strip().removesuffix("/")
+    if not re.fullmatch(r"(/[A-Za-z0-9_~-][A-Za-z0-9._~-]*)*", prefix):
+        raise InputError(f"{source} is a path such as /mill, not {given[:80]!r}")
+    if re.fullmatch(r"/api|/(api/(batches|solve|workers)|page|healthz|metrics)(/.*)?", prefix):
+        raise InputError(f"{source} cannot be {prefix}, which the server's own routes begin with")
+    return prefix

@@ -5,7 +5,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 from fastapi import HTTPException
 
@@ -34,7 +34,7 @@ class Solver:
         self._waiting = 0
         self._warm: asyncio.Future[Result] | None = None
 
-    async def solve(self, body: bytes, time_limit: float, **options: Any) -> Result:
+    async def solve(self, body: BinaryIO, time_limit: float, **options: Any) -> Result:
         loop = asyncio.get_running_loop()
         allowed = time_limit + settings.SOLVE_GRACE_SECONDS
         try:
@@ -87,9 +87,9 @@ class Solver:
         return min(waited, worked) > least or waited > most
 
 
-def _solve(body: bytes, **options: Any) -> Result:
+def _solve(body: BinaryIO, **options: Any) -> Result:
     try:
-        record = values.load(body.decode("utf-8-sig"))
+        record = values.load(body.read().decode("utf-8-sig"))
     except UnicodeError:
         raise InputError("the body is not UTF-8") from None
     except Fault as fault:

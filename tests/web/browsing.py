@@ -30,6 +30,7 @@ class Browser:
             missing("chromium with chromedriver")
         options = webdriver.ChromeOptions()
         options.binary_location = program
+        options.accept_insecure_certs = True  # the tests' proxy signs its own
         options.set_capability("goog:loggingPrefs", {"browser": "SEVERE"})
         for argument in ARGUMENTS + ("--no-sandbox",) * (os.geteuid() == 0):
             options.add_argument(argument)

@@ -98,19 +98,21 @@ def cancel(batch: NamedBatch) -> BatchStatus:
 
 
 @router.post("/{batch}/retry", responses=documented(404, 409))
-def retry(batch: NamedBatch, options: Annotated[Retrying, Query()]) -> BatchStatus:
+async def retry(
+    context: Shared, batch: NamedBatch, options: Annotated[Retrying, Query()]
+) -> BatchStatus:
     """Run again what failed, is undecided or is not proven optimal."""
-    batch.retry(options.time_limit)
-    return batch.status()
+    await anyio.to_thread.run_sync(batch.retry, options.time_limit, limiter=context.retriers)
+    return await anyio.to_thread.run_sync(batch.status)
 
 
 @router.delete("/{batch}", status_code=204, response_class=Response, responses=documented(404))
-def delete(batch: NamedBatch, later: BackgroundTasks) -> None:
+def delete(context: Shared, batch: NamedBatch, later: BackgroundTasks) -> None:
     """Remove the batch with its results."""
     deleting.hide(batch._database, batch.id)
-    later.add_task(_remove_rows, batch._database)
+    later.add_task(_remove_rows, batch._database, context.deleters)
 
 
-def _remove_rows(database: Database) -> None:
-    while deleting.remove_slice(database):
+async def _remove_rows(database: Database, threads: anyio.CapacityLimiter) -> None:
+    while await anyio.to_thread.run_sync(deleting.remove_slice, database, limiter=threads):
         pass

@@ -1,6 +1,7 @@
 """The page, its sign-in, and the private routes that only it uses."""
 
 import json
+from functools import partial
 from importlib.util import find_spec
 from typing import Annotated, Any
 from urllib.parse import parse_qs
@@ -11,13 +12,14 @@ from fastapi.responses import RedirectResponse
 
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.formats.reading import FORMATS
-from puzzlemill.web import assets, bodies, paging, previews, sessions
+from puzzlemill.web import assets, bodies, downloads, paging, previews, sessions
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import Filters, Reading
-from puzzlemill.web.responses import Json
+from puzzlemill.web.responses import Json, encoded
 from puzzlemill.web.routes.batches import reading_options
 
 LONGEST_CELL = 300
+LONGEST_FORM = 1 << 16
 
 router = APIRouter(include_in_schema=False)
 
@@ -31,24 +33,33 @@ async def page(request: Request) -> Response:
 async def sign_in(request: Request, context: Shared) -> Response:
     """The form posts to the address that was asked for, so a shared link survives it."""
     response = RedirectResponse(f"./?{request.url.query}".removesuffix("?"), 303)
-    if token := context.settings.token:
-        form = parse_qs((await bodies.whole(request, 1)).decode("latin-1"))
-        if not sessions.is_token(form.get("token", [""])[0].encode(), token):
+    if context.sessions:
+        async with bodies.spooled(request, 1) as body:
+            form = parse_qs(body.read(LONGEST_FORM).decode("latin-1"))
+        try:
+            cookie = context.sessions.sign_in(request, form.get("token", [""])[0].encode())
+        except sessions.TooManyGuesses as error:
+            return assets.sign_in_later(error)
+        if cookie is None:
             return assets.sign_in_form("That is not this server's token.")
         response.set_cookie(
             sessions.COOKIE,
-            sessions.new_cookie(token),
+            cookie,
             max_age=sessions.COOKIE_SECONDS,
+            path=request.scope["root_path"] or "/",
             httponly=True,
-            secure=request.url.scheme == "https",
+            # The browser's own word counts too, in case the proxy's is not believed.
+            secure=request.url.scheme == "https"
+            or request.headers.get("origin", "").startswith("https:"),
         )
     return response
 
 
 @router.post("/page/sign-out")
-async def sign_out() -> Response:
+async def sign_out(request: Request) -> Response:
     response = RedirectResponse("../", 303)
-    response.delete_cookie(sessions.COOKIE)
+    for path in {"/", request.scope["root_path"] or "/"}:  # a cookie may predate the prefix
+        response.delete_cookie(sessions.COOKIE, path)
     return response
 
 
@@ -73,16 +84,23 @@ async def preview(
 ) -> Response:
     reading = reading_options(options)
     async with bodies.upload(request, context.settings.upload_mb, options.filename) as upload:
-        return Json(await anyio.to_thread.run_sync(previews.preview, upload, reading))
+        preview = partial(previews.preview, upload, reading)
+        return Json(await anyio.to_thread.run_sync(preview, limiter=context.previewers))
 
 
 @router.get("/page/rows/{batch}")
-def rows(request: Request, batch: NamedBatch, filters: Annotated[Filters, Query()]) -> Response:
+def rows(
+    request: Request, context: Shared, batch: NamedBatch, filters: Annotated[Filters, Query()]
+) -> Response:
     """A page of results with every long text cut short, for the table."""
-    found = paging.find(request, batch, paging.query_from(filters))
-    checked = batch._layout().checked
-    brief = [_brief(result) for part in found.parts for result in results_in(part, checked)]
-    return Json({"rows": brief, "more": found.next is not None})
+    query = paging.query_from(filters)
+
+    def read() -> bytes:
+        found, checked = paging.find(request, batch, query), batch._layout().checked
+        brief = [_brief(result) for part in found.parts for result in results_in(part, checked)]
+        return encoded({"rows": brief, "more": found.next is not None})
+
+    return downloads.as_json(context.pages, read)
 
 
 def _brief(result: Result) -> dict[str, Any]:

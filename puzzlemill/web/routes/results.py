@@ -8,11 +8,10 @@ from pydantic import BaseModel
 
 from puzzlemill.api.result import CheckedResult, Result
 from puzzlemill.formats.writing import FORMATS, WriteOptions, render
-from puzzlemill.web import paging
-from puzzlemill.web.context import NamedBatch
-from puzzlemill.web.downloads import Download
+from puzzlemill.web import downloads, paging
+from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import Fetching
-from puzzlemill.web.responses import Json, documented
+from puzzlemill.web.responses import documented, encoded
 
 _FILES = {
     "description": "Without `to`, a page. With it, a file; for to=json that is an array.",
@@ -34,19 +33,26 @@ class ResultsPage(BaseModel):
     response_model=ResultsPage | list[Result | CheckedResult],
     responses={200: _FILES, **documented(404, 409)},
 )
-def results(request: Request, batch: NamedBatch, options: Annotated[Fetching, Query()]) -> Response:
+def results(
+    request: Request, context: Shared, batch: NamedBatch, options: Annotated[Fetching, Query()]
+) -> Response:
     """The results stored so far, in input order unless sorted. Follow `next` until it is null."""
     query = paging.query_from(options)
     writing = WriteOptions(options.to or "json", options.wording, options.moves)
     if options.to:
-        return Download(batch, query, writing)
-    found = paging.find(request, batch, query)
-    array = b"".join(render(found.parts, writing, batch._layout(), lambda _: None))
-    page = {"results": orjson.Fragment(array), "next": found.next}
-    return Response(orjson.dumps(page), media_type=Json.media_type)
+        return downloads.as_file(context.downloads, batch, query, writing)
+
+    def read() -> bytes:
+        found = paging.find(request, batch, query)
+        array = b"".join(render(found.parts, writing, batch._layout(), lambda _: None))
+        return orjson.dumps({"results": orjson.Fragment(array), "next": found.next})
+
+    return downloads.as_json(context.pages, read)
 
 
 @router.get("/{position}", response_model=Result | CheckedResult, responses=documented(404))
-def result(batch: NamedBatch, position: Annotated[int, Path(ge=1, le=2**63 - 1)]) -> Response:
+def result(
+    context: Shared, batch: NamedBatch, position: Annotated[int, Path(ge=1, le=2**63 - 1)]
+) -> Response:
     """The result at one position, from 1."""
-    return Json(batch.result(position).to_dict())
+    return downloads.as_json(context.pages, lambda: encoded(batch.result(position).to_dict()))

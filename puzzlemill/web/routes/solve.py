@@ -31,12 +31,12 @@ router = APIRouter(tags=["results"])
 @router.post(
     "/api/solve",
     response_model=Result,
-    responses=documented(408, 413, 429),
+    responses=documented(408, 413),
     openapi_extra={"requestBody": _BODY},
 )
 async def solve(
     request: Request, context: Shared, options: Annotated[Solving, Query()]
 ) -> Response:
     """Solve one puzzle in the server. A malformed one gives a result that is `invalid`."""
-    body = await bodies.whole(request, SOLVE_BODY_MB)
-    return Json((await context.solver.solve(body, **options.model_dump())).to_dict())
+    async with bodies.spooled(request, SOLVE_BODY_MB) as body:
+        return Json((await context.solver.solve(body, **options.model_dump())).to_dict())

@@ -1,0 +1,76 @@
+"""A cap on the requests that are served at once, which no one client can use up."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, field
+
+import anyio
+from fastapi import HTTPException
+from starlette.types import Scope
+
+from puzzlemill.web import settings
+from puzzlemill.web.connection import CHECK_SECONDS, Connection, connection_of
+from puzzlemill.web.proxy import client_of
+
+
+@dataclass(eq=False)
+class _Claim:
+    client: str
+    connection: Connection | None
+    granted: asyncio.Event = field(default_factory=asyncio.Event)
+    evicted: bool = False
+
+    @property
+    def stalled_seconds(self) -> int:
+        return self.connection.stalled_seconds if self.connection else 0
+
+
+class Places:
+    """Requests wait in order. While any does, a holder that has stopped reading is evicted."""
+
+    def __init__(self, total: int, per_client: int) -> None:
+        self.threads = anyio.CapacityLimiter(total)  # so that holders take none from other routes
+        self._total, self._per_client = total, per_client
+        self._holders: list[_Claim] = []
+        self._waiting: list[_Claim] = []
+
+    @asynccontextmanager
+    async def taken(self, scope: Scope) -> AsyncIterator[None]:
+        claim = _Claim(client_of(scope), connection_of(scope))
+        if len(_of_same_client(self._waiting, claim)) >= settings.WAITING_PER_CLIENT:
+            cause = "too many requests for results wait from this address; send fewer at once"
+            raise HTTPException(429, cause, {"Retry-After": str(settings.EVICTION_SECONDS)})
+        self._waiting.append(claim)
+        try:
+            self._grant(newest_first=False)
+            while not claim.granted.is_set():
+                self._evict_for(claim)
+                with anyio.move_on_after(CHECK_SECONDS):
+                    await claim.granted.wait()
+            yield
+        finally:
+            (self._holders if claim.granted.is_set() else self._waiting).remove(claim)
+            # Those who queued with a stalled request are likely to stall too, each in its turn.
+            self._grant(newest_first=claim.evicted)
+
+    def _grant(self, newest_first: bool) -> None:
+        for claim in self._waiting[:: -1 if newest_first else 1]:
+            if len(self._holders) == self._total:
+                return
+            if len(_of_same_client(self._holders, claim)) < self._per_client:
+                self._waiting.remove(claim)
+                self._holders.append(claim)
+                claim.granted.set()
+
+    def _evict_for(self, claim: _Claim) -> None:
+        own = _of_same_client(self._holders, claim)
+        in_the_way = own if len(own) == self._per_client else self._holders
+        worst = max(in_the_way, key=lambda holder: holder.stalled_seconds)
+        if worst.connection and worst.stalled_seconds >= settings.EVICTION_SECONDS:
+            worst.evicted = True
+            worst.connection.reset()
+
+
+def _of_same_client(claims: list[_Claim], claim: _Claim) -> list[_Claim]:
+    return [other for other in claims if other.client == claim.client]
