@@ -17,6 +17,8 @@ services:
       PUZZLEMILL_BROKER_URL: ${PUZZLEMILL_BROKER_URL:?set it to the address of Redis}
       PUZZLEMILL_CONCURRENCY: ${PUZZLEMILL_CONCURRENCY:-1}
       PUZZLEMILL_LEASE_SECONDS: ${PUZZLEMILL_LEASE_SECONDS:-}
+      PUZZLEMILL_MEMORY_MB: ${PUZZLEMILL_MEMORY_MB:-}
+      PUZZLEMILL_DEBUG: ${PUZZLEMILL_DEBUG:-}
     volumes:
       - tables:/var/cache/puzzlemill/tables
     init: true

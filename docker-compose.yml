@@ -32,6 +32,8 @@ x-settings: &settings
   PUZZLEMILL_DATABASE_URL: postgresql://puzzlemill:${PUZZLEMILL_PASSWORD:-local-only}@postgres/puzzlemill
   PUZZLEMILL_BROKER_URL: redis://:${PUZZLEMILL_PASSWORD:-local-only}@redis:6379/0
   PUZZLEMILL_LEASE_SECONDS: ${PUZZLEMILL_LEASE_SECONDS:-}
+  PUZZLEMILL_MEMORY_MB: ${PUZZLEMILL_MEMORY_MB:-}
+  PUZZLEMILL_DEBUG: ${PUZZLEMILL_DEBUG:-}
 
 # Every service with a port starts through this, so that none faces other hosts without a secret.
 x-guard: &guard
@@ -60,12 +62,43 @@ services:
     image: ${PUZZLEMILL_POSTGRES_IMAGE:-postgres:18}
     user: postgres
     entrypoint: *guard
-    # The image sets the password only on an empty volume, which would leave the default in force.
     command:
       - sh
       - -ec
       - |
-        if [ -s "$$PGDATA/PG_VERSION" ]; then
+        refuse() { echo "error: $$1; see Upgrade in docs/operations.md" >&2; exit 1; }
+        volume=/var/lib/postgresql
+        major=$$(postgres --version | sed 's/[^0-9]*\([0-9]*\).*/\1/')
+        found= other=
+        for folder in "$$volume"/*/docker "$$volume/data" "$$PGDATA"; do
+          [ -s "$$folder/PG_VERSION" ] || continue
+          version=$$(cat "$$folder/PG_VERSION")
+          if [ "$$version" = "$$major" ]; then found=$$folder; break; fi
+          other=$$version
+        done
+        if [ -z "$$found" ] && [ -n "$$other" ]; then
+          refuse "the data is of PostgreSQL $$other, and this is $$major: set PUZZLEMILL_POSTGRES_IMAGE=postgres:$$other"
+        fi
+        # Images before 18 mount a nameless volume on data/, which `down` leaves behind. An image
+        # that mounts none and finds the empty folder would start afresh beside that volume.
+        if [ -z "$$found" ] && [ "$$PGDATA" != "$$volume/data" ] &&
+          [ -d "$$volume/data" ] && [ ! -L "$$volume/data" ]; then
+          refuse "an image before PostgreSQL 18 kept the data in a nameless volume"
+        fi
+        export PGDATA="$$volume/$$major/docker"
+        case "$$found" in
+          "") ;;
+          "$$volume"/*/docker) PGDATA=$$found ;;
+          *)
+            echo "copying $$found into the named volume"
+            rm -rf "$$PGDATA.part"
+            mkdir -p "$$volume/$$major"
+            cp -a "$$found" "$$PGDATA.part"
+            sync
+            mv -T "$$PGDATA.part" "$$PGDATA"
+        esac
+        # The image sets the password only on an empty volume, which would leave the default in force.
+        if [ -n "$$found" ]; then
           echo "ALTER ROLE puzzlemill PASSWORD '$$POSTGRES_PASSWORD'" |
             postgres --single -c exit_on_error=on postgres > /dev/null
         fi
@@ -141,6 +174,8 @@ services:
       PUZZLEMILL_TOKEN: ${PUZZLEMILL_TOKEN:-}
       PUZZLEMILL_ALLOWED_HOSTS: ${PUZZLEMILL_ALLOWED_HOSTS:-}
       PUZZLEMILL_MAX_UPLOAD_MB: ${PUZZLEMILL_MAX_UPLOAD_MB:-}
+      PUZZLEMILL_ROOT_PATH: ${PUZZLEMILL_ROOT_PATH:-}
+      FORWARDED_ALLOW_IPS: ${FORWARDED_ALLOW_IPS:-}
     ports:
       - ${PUZZLEMILL_BIND:-127.0.0.1}:${PUZZLEMILL_WEB_PORT:-8000}:8000
     healthcheck:

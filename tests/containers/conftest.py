@@ -23,7 +23,8 @@ def clone(tmp_path_factory):
     for pattern in CLONED_FILES:
         for file in ROOT.glob(pattern):
             shutil.copy(file, folder)
-    shutil.copy(ROOT / "tests/containers/paced.yml", folder)
+    for file in (ROOT / "tests/containers").glob("*.yml"):
+        shutil.copy(file, folder)
     return folder
 
 

@@ -44,7 +44,7 @@ class Project:
         self.folder = folder
         self.name = f"puzzlemill-test-{secrets.token_hex(3)}"
         self.variables = {**variables, "PUZZLEMILL_IMAGE": self.name}
-        self._command = [*compose_command(), "-p", self.name, *(f"--file={f}" for f in files)]
+        self.files = files
 
     def __enter__(self):
         return self
@@ -57,8 +57,9 @@ class Project:
 
     def __call__(self, *arguments, check=True):
         inherited = {k: v for k, v in os.environ.items() if not k.startswith("PUZZLEMILL_")}
+        files = [f"--file={file}" for file in self.files]
         done = subprocess.run(
-            [*self._command, *map(str, arguments)],
+            [*compose_command(), "-p", self.name, *files, *map(str, arguments)],
             cwd=self.folder,
             env={**inherited, "COMPOSE_HTTP_TIMEOUT": "300", **self.variables},
             stdin=subprocess.DEVNULL,

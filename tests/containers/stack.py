@@ -42,6 +42,13 @@ def scale(project, workers):
     project("up", "-d", "--scale", f"worker={workers}")
 
 
+def start_postgres(project):
+    project("up", "-d", "postgres")
+    [container] = project.containers("postgres")
+    eventually(lambda: passes_health_check(container), "PostgreSQL")
+    return container
+
+
 def eventually(condition, what):
     return until(lambda: time.sleep(0.2) or condition(), PATIENCE, what)
 

@@ -4,6 +4,7 @@ They need no image registry. Each keeps the conventions of the public image that
 files rely on: its user, its folders, its variables and its entry point.
 """
 
+import functools
 import hashlib
 import os
 import shutil
@@ -26,45 +27,50 @@ FILES = {
         "postgres:x:999:999::/var/lib/postgresql:/bin/sh\n"
     ),
     "etc/group": "root:x:0:\nredis:x:998:\npostgres:x:999:\n",
-    "usr/local/bin/docker-entrypoint.sh": """#!/bin/bash -e
-if [ ! -s "$PGDATA/PG_VERSION" ]; then
-  initdb --no-sync -U "$POSTGRES_USER" --pwfile=<(echo "$POSTGRES_PASSWORD")
-  echo "host all all all scram-sha-256" >> "$PGDATA/pg_hba.conf"
-  echo "listen_addresses = '*'" >> "$PGDATA/postgresql.conf"
-  echo "CREATE DATABASE $POSTGRES_USER" | postgres --single postgres
-fi
-exec "$@"
-""",
 }
+POSTGRES = f"""
+    COPY postgres-entrypoint.sh /usr/local/bin/docker-entrypoint.sh
+    ENV PATH=/usr/lib/postgresql/{POSTGRESQL}/bin:$PATH
+    RUN install -d -o postgres -g postgres -m 1777 /var/lib/postgresql /var/run/postgresql
+    STOPSIGNAL SIGINT"""
+# Both PostgreSQL images hold the same server. They differ in where they keep its data.
 RECIPES = {
-    "python": "RUN ln -s /usr/bin/python3 /usr/local/bin/python",
-    "postgres": f"""
-        ENV PATH=/usr/lib/postgresql/{POSTGRESQL}/bin:$PATH
-        ENV PGDATA=/var/lib/postgresql/{POSTGRESQL}/docker
-        RUN install -d -o postgres -g postgres -m 1777 /var/lib/postgresql /var/run/postgresql
-        VOLUME /var/lib/postgresql
-        STOPSIGNAL SIGINT""",
+    "python": "RUN mkdir -p /usr/local/bin && ln -s /usr/bin/python3 /usr/local/bin/python",
+    "postgres-17": f"""{POSTGRES}
+        ENV PG_MAJOR=17 PGDATA=/var/lib/postgresql/data
+        RUN install -d -o postgres -g postgres -m 1777 $PGDATA
+        VOLUME /var/lib/postgresql/data""",
+    "postgres-18": f"""{POSTGRES}
+        ENV PG_MAJOR=18 PGDATA=/var/lib/postgresql/18/docker
+        VOLUME /var/lib/postgresql""",
     "redis": "RUN install -d -o redis -g redis /data\nWORKDIR /data",
 }
 
 
 def images():
-    """The variables that make compose use the stand-ins. They are built once, and kept."""
+    """The variables that make compose use the stand-ins."""
+    return {
+        "PUZZLEMILL_PYTHON_IMAGE": image("python"),
+        "PUZZLEMILL_POSTGRES_IMAGE": image("postgres-18"),
+        "PUZZLEMILL_REDIS_IMAGE": image("redis"),
+    }
+
+
+@functools.cache
+def image(name):
+    """The tag of one stand-in. Docker keeps its layers for the next run."""
     version = hashlib.sha256(repr((SUITE, PACKAGES, UNUSED, FILES)).encode()).hexdigest()[:12]
-    base = f"puzzlemill-stand-in-debian:{version}"
+    base, tag = f"puzzlemill-stand-in-debian:{version}", f"puzzlemill-stand-in-{name}"
     if not docker("images", "--quiet", base):
         _import_debian(base)
-    variables = {}
-    for name, recipe in RECIPES.items():
-        tag = variables[f"PUZZLEMILL_{name.upper()}_IMAGE"] = f"puzzlemill-stand-in-{name}"
-        with tempfile.TemporaryDirectory() as context:
-            index = _package_index(Path(context)) if name == "python" else []
-            path = "ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8"
-            Path(context, "Dockerfile").write_text(
-                "\n".join([f"FROM {base}", path, recipe, *index])
-            )
-            docker("build", "--tag", tag, context)
-    return variables
+    with tempfile.TemporaryDirectory() as context:
+        shutil.copy(Path(__file__).with_name("postgres-entrypoint.sh"), context)
+        index = _package_index(Path(context)) if name == "python" else []
+        path = "ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8"
+        steps = [f"FROM {base}", path, RECIPES[name], *index]
+        Path(context, "Dockerfile").write_text("\n".join(steps))
+        docker("build", "--tag", tag, context)
+    return tag
 
 
 def _package_index(context):

@@ -10,7 +10,7 @@ import redis
 
 import puzzlemill
 from tests.containers.docker import Project, docker, inspect, works
-from tests.containers.stack import eventually, holders, passes_health_check, scale
+from tests.containers.stack import eventually, holders, passes_health_check, scale, start_postgres
 from tests.faults.workload import LONG, PROMISED_SECONDS, long_only, sql
 
 pytestmark = pytest.mark.xdist_group("containers")
@@ -23,13 +23,6 @@ def finish(mill, batch, workload, pace):
     pace(0)
     eventually(lambda: mill.batch(batch).status().state == "done", "the batch to end")
     workload.check(mill._database, batch)
-
-
-def start_postgres(stack):
-    stack("up", "-d", "postgres")
-    [container] = stack.containers("postgres")
-    eventually(lambda: passes_health_check(container), "PostgreSQL")
-    return container
 
 
 def http_status(stack, path, **headers):
