@@ -3,8 +3,14 @@
 The names in `__all__` are the public Python interface. Every module below this one is private.
 """
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
+
+# In a checkout, `solvers`, `models` and `worker` are links to folders beside this one. Where Git
+# makes no symbolic links it leaves small files instead, so the folders are looked for there.
+if not os.path.isdir(os.path.join(__path__[0], "solvers")):
+    __path__.append(os.path.dirname(__path__[0]))
 
 from puzzlemill.errors import InputError, NotFound, PuzzlemillError, Unavailable, WaitTimeout
 from puzzlemill.version import VERSION as __version__

@@ -8,8 +8,9 @@ import zipfile
 
 import pytest
 
-from tests.support import ROOT, missing
+from tests.support import ROOT, cli, missing
 
+OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--no-compile")
 USE = """
 import puzzlemill, models
 assert puzzlemill.__file__.startswith({target!r}) and models.MINE
@@ -26,9 +27,9 @@ def run(*command, **options):
     return done.stdout
 
 
-def wheel(folder):
+def wheel(folder, checkout=ROOT):
     """By way of an sdist, as a release would be."""
-    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, ROOT)
+    run(sys.executable, "-m", "build", "--no-isolation", "--outdir", folder, checkout)
     [built] = folder.glob("*.whl")
     names = zipfile.ZipFile(built).namelist()
     assert {name.split("/")[0] for name in names if ".dist-info" not in name} == {"puzzlemill"}
@@ -43,11 +44,36 @@ def git_url(_):
     return f"git+file://{ROOT}"
 
 
-@pytest.mark.parametrize("source", [wheel, git_url])
+def clone_without_links(folder):
+    """As Git makes it on Windows: each link is a small file that holds its target."""
+    run("git", "-c", "core.symlinks=false", "clone", git_url(folder).removeprefix("git+"), folder)
+    assert (folder / "puzzlemill" / "models").is_file()
+    return folder
+
+
+def wheel_without_links(folder):
+    return wheel(folder, clone_without_links(folder / "clone"))
+
+
+def test_a_clone_without_links_runs_the_example_and_finds_its_tests(tmp_path):
+    clone, target = clone_without_links(tmp_path / "clone"), tmp_path / "installed"
+    run(sys.executable, "-m", "pip", "install", *OFFLINE, "--target", target, "--editable", clone)
+    [path_file] = target.glob("*.pth")  # Python reads these only in its own site-packages
+    elsewhere = {
+        "cwd": tmp_path,
+        "env": {**os.environ, "PYTHONPATH": path_file.read_text().strip()},
+    }
+    where = "import puzzlemill.models as found; print(found.__file__)"
+    assert run(sys.executable, "-c", where, **elsewhere) == f"{clone}/models/__init__.py\n"
+    example = ("solve", "--example", "--to=judge")
+    assert run(target / "bin" / "puzzlemill", *example, **elsewhere) == cli(*example).stdout
+    run(sys.executable, "-m", "pytest", "--collect-only", "tests/sliding", cwd=clone)
+
+
+@pytest.mark.parametrize("source", [wheel, wheel_without_links, git_url])
 def test_it_runs_beside_the_users_own_modules(source, tmp_path):
     target, work = tmp_path / "installed", tmp_path / "work"
-    offline = ("--no-deps", "--no-build-isolation", "--no-index", "--no-compile")
-    run(sys.executable, "-m", "pip", "install", *offline, "--target", target, source(tmp_path))
+    run(sys.executable, "-m", "pip", "install", *OFFLINE, "--target", target, source(tmp_path))
     work.mkdir()
     for name in ("models", "solvers", "worker"):
         (work / f"{name}.py").write_text("MINE = True\n")
