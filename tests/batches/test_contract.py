@@ -18,6 +18,7 @@ def busy(mill):
     return sum(worker.busy for worker in mill.workers())
 
 
+@pytest.mark.core
 def test_every_record_gets_one_result_in_order(any_mill):
     batch = any_mill.submit(MIXED, name="mixed")
     status = batch.wait(PATIENCE)

@@ -11,6 +11,8 @@ import subprocess
 import termios
 from contextlib import suppress
 
+import pytest
+
 import puzzlemill
 from tests.batches.samples import endless
 from tests.servers import until
@@ -19,6 +21,7 @@ from tests.support import COMMAND, cli
 SLOW = [*(endless(seed) for seed in range(30)), "--time-limit=0.15", "--workers=1"]
 
 
+@pytest.mark.core
 def test_progress_has_a_rate_and_the_time_left_on_a_terminal_only():
     ours, theirs = pty.openpty()
     fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 120, 0, 0))

@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+pytestmark = pytest.mark.core
+
 KERNEL = """
 import constants
 from callee import number
