@@ -1,9 +1,8 @@
 """Deleting a batch: it vanishes at once, and its rows go a slice at a time."""
 
 from contextlib import closing
-from typing import Any
 
-from sqlalchemy import Connection, Row, delete, select, update
+from sqlalchemy import Connection, delete, select, update
 
 from puzzlemill.models import chunks as chunk_rows
 from puzzlemill.models import leases, spans
@@ -32,7 +31,7 @@ def remove_slice(database: Database) -> bool:
     if batch is None:
         return False
     with database.write(durable=False) as connection:
-        if _remove_chunks(connection, batch.id) or _remove_results(connection, batch):
+        if _remove_chunks(connection, batch.id) or _remove_results(connection, *batch):
             return True
         connection.execute(delete(batches).where(batches.c.id == batch.id))
         for table in (tallies, sources):
@@ -48,13 +47,15 @@ def _remove_chunks(connection: Connection, batch: int) -> bool:
     return bool(ids)
 
 
-def _remove_results(connection: Connection, batch: Row[Any]) -> bool:
-    position, of_batch = result_rows.c.position, result_rows.c.batch == batch.id
+def _remove_results(connection: Connection, batch: int, widest: int) -> bool:
+    position, of_batch = result_rows.c.position, result_rows.c.batch == batch
     first = connection.scalar(select(position).where(of_batch).order_by(position).limit(1))
     if first is None:
         return False
     window = spans.Span(first, first + ROWS_PER_SLICE - 1)
-    with closing(spans.cut(connection, batch, window, ROWS_PER_SLICE, BYTES_PER_SLICE)) as slices:
+    with closing(
+        spans.cut(connection, batch, widest, window, ROWS_PER_SLICE, BYTES_PER_SLICE)
+    ) as slices:
         span = next(slices)
     connection.execute(delete(result_rows).where(of_batch, span.holds()))
     return True

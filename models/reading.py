@@ -88,7 +88,10 @@ def _deleted(batch: int) -> NotFound:
 def _spans(
     connection: Connection, batch: BatchRow, first: int, last: int, *which: ColumnElement[bool]
 ) -> list[Span]:
-    return list(spans.cut(connection, batch, Span(first, last), PAGE_ROWS, PAGE_BYTES, *which))
+    window = Span(first, last)
+    return list(
+        spans.cut(connection, batch.id, batch.widest, window, PAGE_ROWS, PAGE_BYTES, *which)
+    )
 
 
 def _by_cursor(database: Database, batches: Sequence[BatchRow], query: Query) -> Iterator[Page]:
@@ -125,7 +128,7 @@ def _stubs(narrow: int) -> Select[Any]:
 
 
 def _in_full(connection: Connection, stubs: Sequence[Row[Any]]) -> list[Row[Any]]:
-    found = {}
+    found: dict[tuple[int, int], Any] = {}
     for batch in {stub.batch for stub in stubs}:
         positions = [stub.position for stub in stubs if stub.batch == batch]
         chosen = _whole_rows.where(row.batch == batch, row.position.in_(positions))
@@ -136,7 +139,7 @@ def _in_full(connection: Connection, stubs: Sequence[Row[Any]]) -> list[Row[Any]
     return [found[stub.batch, stub.position] for stub in stubs]
 
 
-def _page_of_rows(rows: Sequence[Row[Any]]) -> Page:
+def _page_of_rows(rows: Sequence[Sequence[Any]]) -> Page:
     # Not strict, since the rows that were read as stubs end in their size.
     columns = map(list, zip(*rows, strict=False))
     stored = dict(zip((*STORED, "file_name"), columns, strict=False))

@@ -9,7 +9,7 @@ from functools import reduce
 from operator import add
 from typing import Any, NamedTuple
 
-from sqlalchemy import BigInteger, ColumnElement, Connection, Row, func, select
+from sqlalchemy import BigInteger, ColumnElement, Connection, func, select
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
@@ -54,7 +54,8 @@ class Span(NamedTuple):
 
 def cut(
     connection: Connection,
-    batch: Row[Any],
+    batch: int,
+    widest: int,
     window: Span,
     most_rows: int,
     budget: int,
@@ -62,10 +63,10 @@ def cut(
 ) -> Generator[Span, None, None]:
     """Spans that cover a window of positions, in which `which` picks at most `most_rows` rows."""
     narrow = budget // most_rows
-    if batch.widest <= narrow:
+    if widest <= narrow:
         yield window
         return
-    wide = select(row.position, ROW_BYTES).where(row.batch == batch.id, window.holds(), *which)
+    wide = select(row.position, ROW_BYTES).where(row.batch == batch, window.holds(), *which)
     with connection.execute(wide.where(narrow < ROW_BYTES).order_by(row.position)) as sizes:
         yield from split(window, ((at, size) for at, size in sizes), budget)
 

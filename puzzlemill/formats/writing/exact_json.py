@@ -8,15 +8,15 @@ from typing import Any
 
 import orjson
 
+from puzzlemill.formats.reading.spelling import Numeral
 
-def exact_number(literal: str) -> float | Decimal | str:
+
+def exact_number(literal: str) -> float | Decimal | str | None:
     """A float if it prints as the same number, and otherwise a `Decimal`."""
-    number = float(literal)
-    try:
-        exact = Decimal(literal)
-    except InvalidOperation:  # an exponent of over 18 digits
-        return literal
-    return number if Decimal(repr(number)) == exact else exact
+    nearest = Numeral(literal).nearest()
+    with suppress(InvalidOperation):  # an exponent of over 18 digits stays text
+        return Decimal(nearest) if isinstance(nearest, str) else nearest
+    return literal
 
 
 def parse_objects(
@@ -25,13 +25,12 @@ def parse_objects(
     """`parse_float` is skipped where every number is spelt just as a float prints."""
     array = f"[{','.join(texts)}]"
     data = array.encode()
-    objects: list[dict[str, Any]]
     # orjson is much the faster, but rounds. It has not if it writes the same bytes back.
     with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
-        if orjson.dumps(objects := orjson.loads(data)) == data:
+        objects: list[dict[str, Any]] = orjson.loads(data)
+        if orjson.dumps(objects) == data:
             return objects
-    objects = json.loads(array, parse_float=parse_float)
-    return objects
+    return list(json.loads(array, parse_float=parse_float))
 
 
 def json_texts(values: list[Any]) -> list[str | None]:
