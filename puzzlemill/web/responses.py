@@ -1,6 +1,5 @@
 """JSON answers, and every error as `{"error": cause}`."""
 
-import json
 import logging
 import os
 import re
@@ -15,6 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
 from puzzlemill.errors import InputError, NotFound, PuzzlemillError, Unavailable
+from puzzlemill.formats.writing.exact_json import any_json_text
 
 MEANINGS = {
     400: "The request or its input cannot be used.",
@@ -45,8 +45,8 @@ class Json(Response):
 
 
 def encoded(content: Any) -> bytes:
-    """The standard encoder, since a user's field may hold a huge integer or a lone surrogate."""
-    return json.dumps(content, separators=(",", ":")).encode()
+    """Not by orjson, since a user's field may hold a very long number or a lone surrogate."""
+    return any_json_text(content, ensure_ascii=True).encode()
 
 
 def documented(*statuses: int) -> dict[int | str, dict[str, Any]]:

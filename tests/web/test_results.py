@@ -131,3 +131,14 @@ def test_errors_are_json_with_a_cause(server, mixed, path, status, cause):
     response = server.client.get(mixed + path)
     assert response.status_code == status
     assert cause in response.json()["error"]
+
+
+def test_no_route_rounds_a_long_number(in_process, mill):
+    long = "0.12345678901234567890123"
+    record = f'{{"board": "1 2/0 3", "x": [{long}]}}'
+    mill.submit(io.BytesIO(record.encode())).wait()
+    client = in_process()
+    for path in ("/api/batches/1/results", "/api/batches/1/results/1", "/page/rows/1"):
+        assert f"[{long}]" in client.get(path).text
+    solved = client.post("/api/solve", content=record, headers={"Content-Type": "application/json"})
+    assert f'"x":[{long}]' in solved.text

@@ -1,6 +1,5 @@
 """The page, its sign-in, and the private routes that only it uses."""
 
-import json
 from functools import partial
 from importlib.util import find_spec
 from typing import Annotated, Any
@@ -12,6 +11,7 @@ from fastapi.responses import RedirectResponse
 
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.formats.reading import FORMATS
+from puzzlemill.formats.writing.exact_json import any_json_text
 from puzzlemill.web import assets, bodies, downloads, paging, previews, sessions
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import Filters, Reading
@@ -106,7 +106,7 @@ def rows(
 def _brief(result: Result) -> dict[str, Any]:
     fields = result.to_dict()
     fields["extra"] = ", ".join(
-        f"{name}: {value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)}"
+        f"{name}: {value if isinstance(value, str) else any_json_text(value)}"
         for name, value in result.extra.items()
     )
     if result.puzzle and result.status != "invalid":
