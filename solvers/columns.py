@@ -1,16 +1,26 @@
-"""Columns of text, laid out so that no Python object is needed for each row."""
+"""Many rows held as columns, so that no Python object is needed for each row."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any
+import functools
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, Self, get_args, get_type_hints
 
 import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
 NEWLINE = ord("\n")
+
+# Array fields of `Columns`. The second item is the type in which `of` and `repeat` build them.
+Bools = Annotated[Array, np.bool_]
+UInt8s = Annotated[Array, np.uint8]
+Int32s = Annotated[Array, np.int32]
+Int64s = Annotated[Array, np.int64]
+Floats = Annotated[Array, np.float32]
+# A column that most inputs lack. None stands for a column of nothing but None.
+OptionalTexts = list[str | None] | None
 
 
 @dataclass(frozen=True)
@@ -42,8 +52,9 @@ class Texts:
         return texts
 
     @staticmethod
-    def empty_rows(count: int) -> Texts:
-        return Texts(np.full(count, NEWLINE, np.uint8), np.arange(count + 1))
+    def repeat(text: str, count: int) -> Texts:
+        line = f"{text}\n".encode()
+        return Texts(np.frombuffer(line * count, np.uint8), np.arange(count + 1) * len(line))
 
     @staticmethod
     def concat(parts: Sequence[Texts]) -> Texts:
@@ -61,7 +72,7 @@ class Texts:
 
     def take(self, rows: Array) -> Texts:
         if not len(rows):
-            return Texts.empty_rows(0)
+            return Texts.repeat("", 0)
         starts, ends = self.offsets[rows], self.offsets[rows + 1]
         offsets = np.concatenate([[0], np.cumsum(ends - starts)])
         breaks = np.flatnonzero(starts[1:] != ends[:-1]) + 1
@@ -93,6 +104,11 @@ class Labels:
         return Labels(np.zeros(count, np.int32), [name])
 
     @staticmethod
+    def of_numbers(numbers: Array, name_of: Callable[[int], str]) -> Labels:
+        distinct, codes = np.unique(numbers, return_inverse=True)
+        return Labels(codes.astype(np.int32), list(map(name_of, distinct.tolist())))
+
+    @staticmethod
     def concat(parts: Sequence[Labels]) -> Labels:
         code_of: dict[str, int] = {}
         codes = []
@@ -119,3 +135,79 @@ class Labels:
             return Labels(self.codes[rows], self.names)
         used, codes = np.unique(self.codes[rows], return_inverse=True)
         return Labels(codes.astype(np.int32), [self.names[code] for code in used])
+
+
+@dataclass(frozen=True)
+class Columns:
+    """The base of a dataclass whose fields are columns of one length.
+
+    A column is an array, `Texts`, `Labels`, `OptionalTexts` or another `Columns`. The first one
+    may not be optional. A field of another type describes all rows, and `take` keeps it as it is.
+    """
+
+    @classmethod
+    def of(cls, rows: Sequence[Sequence[Any]]) -> Self:
+        """From tuples that hold a value for each field."""
+        types = cls._column_types().values()
+        by_field = zip(*rows, strict=True) if rows else [()] * len(types)
+        return cls(
+            *(
+                np.array(values, held) if issubclass(held, np.generic) else held.of(values)
+                for held, values in zip(types, by_field, strict=True)
+            )
+        )
+
+    @classmethod
+    def repeat(cls, row: Sequence[Any], count: int, **columns: Any) -> Self:
+        """One row so many times, except in the columns that are given."""
+        for (name, held), value in zip(cls._column_types().items(), row, strict=True):
+            if name not in columns:
+                is_array = issubclass(held, np.generic)
+                columns[name] = (
+                    np.full(count, value, held) if is_array else held.repeat(value, count)
+                )
+        return cls(**columns)
+
+    @classmethod
+    def concat(cls, parts: Sequence[Self]) -> Self:
+        if len(parts) == 1:
+            return parts[0]
+        columns: dict[str, Any] = {}
+        for name, first in vars(parts[0]).items():
+            pieces = [getattr(part, name) for part in parts]
+            if isinstance(first, np.ndarray):
+                columns[name] = np.concatenate(pieces)
+            elif isinstance(first, Texts | Labels | Columns):
+                columns[name] = first.concat(pieces)
+            elif isinstance(first, list | None) and pieces.count(None) < len(pieces):
+                columns[name] = []
+                for part, piece in zip(parts, pieces, strict=True):
+                    columns[name] += piece or [None] * len(part)
+        return replace(parts[0], **columns)
+
+    @classmethod
+    @functools.cache
+    def _column_types(cls) -> dict[str, Any]:
+        """For each field, the type of an array's items, or else the column's class."""
+        hints = get_type_hints(cls, include_extras=True)
+        return {name: (get_args(hint) or [hint])[-1] for name, hint in hints.items()}
+
+    def __len__(self) -> int:
+        return len(next(iter(vars(self).values())))
+
+    def values_at(self, row: int) -> list[Any]:
+        columns = vars(self).values()
+        return [c.item(row) if isinstance(c, np.ndarray) else c[row] for c in columns]
+
+    def take(self, rows: Array) -> Self:
+        return type(self)(*(_take(column, rows) for column in vars(self).values()))
+
+
+def _take(column: Any, rows: Array) -> Any:
+    if isinstance(column, np.ndarray):
+        return column[rows]
+    if not isinstance(column, list):
+        return column.take(rows) if isinstance(column, Texts | Labels | Columns) else column
+    if len(rows) and (np.diff(rows) == 1).all():
+        return column[rows[0] : rows[-1] + 1]
+    return [column[row] for row in rows.tolist()]

@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget
@@ -26,12 +27,12 @@ class Grids(NamedTuple):
     offsets: Array
     rows: Array
     cols: Array
-    time: Array
+    time: Array  # empty for mirrors
 
 
-def grids_of(puzzles: Puzzles) -> Grids:
+def grids_of(puzzles: Puzzles, time: ArrayLike = ()) -> Grids:
     """Columns read from a buffer are read-only, and a kernel would compile again for them."""
-    columns = (puzzles.text.offsets, puzzles.rows, puzzles.cols, puzzles.time)
+    columns = (puzzles.text.offsets, puzzles.rows, puzzles.cols, time)
     return Grids(puzzles.text.data, *(np.array(column, np.int64) for column in columns))
 
 

@@ -1,72 +1,219 @@
-"""The kinds of puzzle, and the one call that solves a mix of them.
+"""What a kind of puzzle must be able to do, and the kinds that are registered.
 
-A kind is a package beside this file. Its modules are imported on demand, so that a command
-which solves nothing never loads Numba:
-
-    solve.py   solve(puzzles, budget) -> Answers, for valid puzzles of the kind
-    cost.py    cost(puzzles) -> the seconds each is likely to take; sizes the chunks
-    replay.py  replay(puzzle, solution) -> Replay
-    draw.py    draw(puzzle, solution) -> the lines that `show` prints
+Code outside a kind's package never names the kind: it looks it up in `KINDS` and asks it. Every
+command imports every kind's `kind.py`, so that file imports NumPy and Numba only inside the
+methods that need them, and `--help` stays quick.
 """
 
-from collections.abc import Iterator
-from importlib import import_module
-from types import ModuleType
-from typing import NamedTuple
+from __future__ import annotations
 
-import numpy as np
-from numpy.typing import NDArray
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from puzzlemill.solvers import KINDS
-from puzzlemill.solvers.answers import Answers, Status
-from puzzlemill.solvers.budget import Budget, Interrupted
-from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.rules import Rule, rules_text
+
+if TYPE_CHECKING:
+    from puzzlemill.solvers.answers import Answers
+    from puzzlemill.solvers.budget import Budget
+    from puzzlemill.solvers.columns import Array
+    from puzzlemill.solvers.generator.request import Generator
+    from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+
+MAX_GRID_CELLS = 25_000_000
+STORED_NOTATION = "blank"  # the name that `--moves` has for solutions as they are stored
 
 
 class Replay(NamedTuple):
     """What came of following a solution."""
 
-    length: int  # the legal steps taken, so a fault is at step `length + 1`
-    arrived: bool  # every step was legal, and they solve the puzzle
-    fault: str = ""  # why the next step is illegal
+    length: int  # the legal moves made, so a fault is at move `length + 1`
+    arrived: bool  # every move was legal, and they solve the puzzle
+    fault: str = ""  # why the next move is illegal
+
+
+class Written(NamedTuple):
+    """A solution as a person or a program wrote it."""
+
+    text: str
+    notation: str
+
+
+class Wording(NamedTuple):
+    """The line that a judge expects for a puzzle."""
+
+    solved: str  # may hold {answer}, {moves} and {lower_moves}
+    unsolvable: str
+    between: str = ""  # what separates one puzzle's line from the next, besides the newline
+
+
+NUMBER = Wording("{answer}", "-1")
+
+
+class Kind(ABC):
+    """Methods are given only valid puzzles of their own kind."""
+
+    name: str
+    rules: Sequence[Rule[Any]] = ()
+    most_cells = MAX_GRID_CELLS
+    # True if the answer is the least length of a solution. If False, any solution is a right one,
+    # and results have no lower bound.
+    minimises = True
+
+    # Reading
+
+    def shape(self, text: str) -> tuple[int, int]:
+        """The rows and columns of a puzzle in its one-line form."""
+        return text.rstrip("/").count("/") + 1, len(text.partition("/")[0])
+
+    def rule_values(self, rules: str) -> dict[str, Any]:
+        """Each of this kind's rules by name, with its value in a puzzle's `rules`."""
+        return {rule.name: rule.of(rules) for rule in self.rules}
+
+    def rules_of(self, values: Mapping[str, Any]) -> str:
+        """A puzzle's `rules`, from values by name. Names of no rule of this kind are ignored."""
+        return rules_text({rule: values.get(rule.name) for rule in self.rules})
+
+    # Solving
+
+    @abstractmethod
+    def cost(self, puzzles: Puzzles) -> Array:
+        """The seconds that each puzzle is likely to take. Chunks are sized by it."""
+
+    @abstractmethod
+    def solve(self, puzzles: Puzzles, budget: Budget) -> Answers:
+        """An answer for each puzzle. Those that the budget does not reach are left pending."""
+
+    def preload(self) -> None:  # noqa: B027
+        """Import the solver. A worker calls this once, so that its child processes need not."""
+
+    # Replaying and drawing
+
+    @abstractmethod
+    def replay(self, puzzle: Puzzle, solution: str) -> Replay:
+        """Follow a solution that is written the way `solve` writes it."""
+
+    def replay_written(self, puzzles: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
+        """Follow the solutions that `check` was given, one for each puzzle."""
+        return [self.replay(puzzles[row], text) for row, (text, _) in enumerate(solutions)]
+
+    def lengths_share_parity(self, rules: str) -> bool:
+        """Whether the solutions of one puzzle are all of even length, or all of odd."""
+        return False
+
+    def draw(self, puzzle: Puzzle, solution: str | None) -> Iterator[str]:
+        """The lines that `show` prints."""
+        yield from puzzle.text.rstrip("/").split("/")
+
+    # Generating
+
+    default_shape = 8, 8
+    generator_options: Sequence[str] = ()  # those it takes of `depth` and `density`
+
+    def generator(self) -> Generator | None:
+        """None if `generate` cannot make this kind."""
+        return None
+
+    # Wording
+
+    notations: Sequence[str] = (STORED_NOTATION,)  # the choices of `--moves`
+    wordings: Mapping[str, Wording] = MappingProxyType({})  # the choices of `--wording`
+    default_wordings: Sequence[Wording] = (NUMBER,)  # all that `wording` gives without that option
+    judge_gap = ""  # between two puzzles of a judge's input file
+    judge_end = ""  # after the last one
+
+    def in_notation(self, text: str, solution: str, notation: str) -> str:
+        """A stored solution of the puzzle `text`, rewritten in one of `notations`."""
+        return solution
+
+    def lone_number_is_a_move(self, notation: str) -> bool:
+        """Whether a judge's line that holds one number is a solution, and not an answer."""
+        return False
+
+    def wording(self, rules: Mapping[str, Any]) -> Wording:
+        """The judge's line when `--wording` names none of this kind's."""
+        return self.default_wordings[0]
+
+    def judge_text(self, text: str, rows: int, cols: int, rules: str) -> str:
+        """The puzzle as it stands in a judge's input file."""
+        return text + "\n"
+
+    def describe_answer(self, answer: int) -> str:
+        """How `check` states a proven answer that a claim contradicts."""
+        return f"the answer is {answer}"
+
+
+KINDS: dict[str, Kind] = {}
+
+
+def register(kind: Kind) -> None:
+    KINDS[kind.name] = kind
+
+
+def all_rules() -> dict[str, Rule[Any]]:
+    """The rules of every kind, by name. Kinds that use one name share one `Rule`."""
+    return {rule.name: rule for kind in KINDS.values() for rule in kind.rules}
+
+
+def all_notations() -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name for kind in KINDS.values() for name in kind.notations))
+
+
+def all_wordings() -> dict[str, Wording]:
+    return {name: wording for kind in KINDS.values() for name, wording in kind.wordings.items()}
+
+
+def by_kind(puzzles: Puzzles) -> Iterator[tuple[Kind, Array]]:
+    """The rows of the valid puzzles of each kind that there is among them."""
+    for kind in KINDS.values():
+        [rows] = (puzzles.valid & puzzles.kind.equals(kind.name)).nonzero()
+        if len(rows):
+            yield kind, rows
+
+
+def rule_column(puzzles: Puzzles, rule: Rule[Any], absent: Any = None) -> Any:
+    """A rule's value for each puzzle, or `absent`: a list, or the one value that all have."""
+    import numpy as np
+
+    values = np.array([*(rule.stated_in(rules) for rules in puzzles.rules.names), absent], object)
+    places = np.full(len(puzzles), -1)
+    for kind, rows in by_kind(puzzles):
+        if rule in kind.rules:
+            places[rows] = puzzles.rules.codes[rows]
+    if (places == places[0]).all():
+        return values[places[0]]
+    column = values[places].tolist()
+    return column[0] if column.count(column[0]) == len(column) else column
 
 
 def solve(puzzles: Puzzles, budget: Budget) -> Answers:
-    invalid = np.flatnonzero(~puzzles.valid)
+    """Answers for any mix of kinds, and of valid and invalid puzzles."""
+    from puzzlemill.solvers.answers import Answers, Status
+    from puzzlemill.solvers.budget import Interrupted
+
+    [invalid] = (~puzzles.valid).nonzero()
     parts = [(invalid, Answers.all(Status.INVALID, len(invalid)))] if len(invalid) else []
-    for kind, rows in _rows_by_kind(puzzles):
+    for kind, rows in by_kind(puzzles):
         if parts and budget.turn_is_over:
             break
         try:
-            parts.append((rows, _module(kind, "solve").solve(puzzles.take(rows), budget)))
+            parts.append((rows, kind.solve(puzzles.take(rows), budget)))
         except Interrupted:
             break
     return Answers.gather(len(puzzles), parts)
 
 
-def cost(puzzles: Puzzles) -> NDArray[np.float64]:
-    seconds = np.zeros(len(puzzles))
-    for kind, rows in _rows_by_kind(puzzles):
-        seconds[rows] = _module(kind, "cost").cost(puzzles.take(rows))
+def cost(puzzles: Puzzles) -> Array:
+    seconds = puzzles.valid * 0.0
+    for kind, rows in by_kind(puzzles):
+        seconds[rows] = kind.cost(puzzles.take(rows))
     return seconds
 
 
 def replay(puzzle: Puzzle, solution: str) -> Replay:
-    replayed: Replay = _module(puzzle.kind, "replay").replay(puzzle, solution)
-    return replayed
+    return KINDS[puzzle.kind].replay(puzzle, solution)
 
 
 def draw(puzzle: Puzzle, solution: str | None) -> Iterator[str]:
-    yield from _module(puzzle.kind, "draw").draw(puzzle, solution)
-
-
-def _rows_by_kind(puzzles: Puzzles) -> Iterator[tuple[str, Array]]:
-    for kind in KINDS:
-        rows = np.flatnonzero(puzzles.valid & puzzles.kind.equals(kind))
-        if len(rows):
-            yield kind, rows
-
-
-def _module(kind: str, name: str) -> ModuleType:
-    return import_module(f"puzzlemill.solvers.{kind}.{name}")
+    return KINDS[puzzle.kind].draw(puzzle, solution)

@@ -18,9 +18,10 @@ from numpy.typing import NDArray
 from puzzlemill.models.new_rows import NewChunk
 from puzzlemill.solvers.columns import Array, Labels, Texts
 from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.worker import first_format
 from puzzlemill.worker.records import Records
 
-FORMAT = 1
+FORMAT = 2
 OPTIONAL_COLUMNS = ("id", "extra", "message", "claim")
 
 
@@ -41,13 +42,13 @@ class Chunk:
 
 def pack(chunk: Chunk) -> NewChunk:
     records, puzzles = chunk.records, chunk.records.puzzles
-    labels = {"file": records.file, "kind": puzzles.kind, "goal": puzzles.goal}
+    labels = {"file": records.file, "kind": puzzles.kind, "rules": puzzles.rules}
     arrays = {
         "position": chunk.position,
         "file_number": chunk.file,
         "line": records.line,
         "offsets": puzzles.text.offsets,
-        **{name: getattr(puzzles, name) for name in ("rows", "cols", "time", "revisit", "valid")},
+        **{name: getattr(puzzles, name) for name in ("rows", "cols", "valid")},
         **{name: column.codes for name, column in labels.items()},
     }
     parts: list[Any] = []
@@ -79,9 +80,7 @@ def unpack(payload: bytes) -> Chunk:
         Texts(np.frombuffer(payload, np.uint8, offset=at), arrays["offsets"]),
         arrays["rows"],
         arrays["cols"],
-        labels["goal"],
-        arrays["time"],
-        arrays["revisit"],
+        first_format.rules_in(labels, arrays) if header["format"] == 1 else labels["rules"],
         arrays["valid"],
     )
     optional = {name: header[name] for name in OPTIONAL_COLUMNS}

@@ -9,13 +9,12 @@ import os
 import sys
 import threading
 import time
-from importlib import import_module
 
 from celery import signals
 
 from puzzlemill.models.database import Database
 from puzzlemill.models.errors import PuzzlemillError
-from puzzlemill.solvers import KINDS
+from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.worker import broker
 from puzzlemill.worker.logs import start_logging
 from puzzlemill.worker.working import Slot
@@ -68,8 +67,8 @@ def main() -> None:
     def look_for_work(*_: object, **__: object) -> None:
         work(name)
 
-    for kind in KINDS:  # once here, not in every child
-        import_module(f"puzzlemill.solvers.{kind}.solve")
+    for kind in KINDS.values():  # once here, not in every child
+        kind.preload()
     threading.Thread(target=_exit_with_supervisor, daemon=True).start()
     quiet = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--pool=prefork", f"--concurrency={slots}", *quiet])

@@ -11,32 +11,25 @@ from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.new_rows import NewChunk
 from puzzlemill.models.selecting import WORTH_RETRYING
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
-from puzzlemill.solvers.columns import Labels
-from puzzlemill.solvers.puzzles import NO_TIME, Puzzle, Puzzles
+from puzzlemill.solvers.columns import Labels, OptionalTexts
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.worker.chunk import Chunk, pack
 from puzzlemill.worker.cutting import cut
-from puzzlemill.worker.records import Optional, Records
+from puzzlemill.worker.records import Records
 
 
 def puzzle_of(result: Any) -> Puzzle:
     """From a stored row, or anything else with a result's fields."""
-    text = result.puzzle or ""
-    lines = text.rstrip("/").split("/")
-    cols = len(lines[0].split() if result.kind == "sliding" else lines[0])
-    return Puzzle(
-        result.kind or "",
-        text,
-        len(lines),
-        cols,
-        result.goal or "",
-        NO_TIME if result.time is None else result.time,
-        result.revisit is not False,
-        result.status != "invalid",
-    )
+    if result.status == "invalid":
+        return Puzzle(result.kind or "", result.puzzle or "", 0, 0, valid=False)
+    kind = KINDS[result.kind]
+    rules = kind.rules_of({rule.name: getattr(result, rule.name) for rule in kind.rules})
+    return Puzzle(kind.name, result.puzzle, *kind.shape(result.puzzle), rules)
 
 
 def chunk_of(rows: Sequence[Row[Any]]) -> Chunk:
-    def optional(name: str) -> Optional:
+    def optional(name: str) -> OptionalTexts:
         column = [getattr(row, name) for row in rows]
         return column if column.count(None) < len(column) else None
 

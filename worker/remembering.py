@@ -12,6 +12,7 @@ from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.worker import solving
+from puzzlemill.worker.first_format import proof_key
 
 WORTH_ASKING_SECONDS = 1e-4  # of estimated work: asking costs a tenth of this
 WORTH_KEEPING_SECONDS = 0.05  # of real search
@@ -35,8 +36,7 @@ def solve(database: Database, puzzles: Puzzles, budget: Budget) -> tuple[Answers
 
 
 def _digest(puzzle: Puzzle) -> bytes:
-    fields = (puzzle.kind, puzzle.goal, puzzle.time, puzzle.revisit, puzzle.text)
-    return hashlib.blake2b("\n".join(map(str, fields)).encode(), digest_size=20).digest()
+    return hashlib.blake2b(proof_key(puzzle).encode(), digest_size=20).digest()
 
 
 def _proof(digest: bytes, answer: Answer) -> Proof | None:

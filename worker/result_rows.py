@@ -5,12 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from puzzlemill.models.new_rows import NewResults, Tally
+from puzzlemill.models.new_rows import NULL_WHEN, NewResults, Tally
 from puzzlemill.models.page import Page
 from puzzlemill.models.paging import STORED, page_of
+from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import NONE, Answers, Status
 from puzzlemill.solvers.columns import Array, Labels
-from puzzlemill.solvers.puzzles import NO_TIME
+from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.worker.chunk import Chunk
 from puzzlemill.worker.cutting import record_bytes
 
@@ -23,9 +24,7 @@ def record_columns(chunk: Chunk) -> dict[str, Any]:
     return {
         "file": _numbers(chunk.file),
         "kind": _labels(puzzles.kind),
-        "goal": _labels(puzzles.goal),
-        "time": _numbers(puzzles.time),
-        "revisit": _numbers(np.where(puzzles.time == NO_TIME, NONE, puzzles.revisit)),
+        **{name: _rule(puzzles, name) for name in ("goal", "time", "revisit")},
         "id": records.id,
         "extra": records.extra,
         "claim": records.claim,
@@ -82,6 +81,13 @@ def unstored_page(chunk: Chunk, answers: Answers) -> Page:
     results = results_of(chunk, answers)
     stored = {name: results.values(name) for name in STORED}
     return page_of({**stored, "file_name": chunk.records.file.to_list()})
+
+
+def _rule(puzzles: Puzzles, name: str) -> Any:
+    """Truths are stored as 0 and 1."""
+    rule = kinds.all_rules()[name]
+    column = kinds.rule_column(puzzles, rule, NULL_WHEN[name])
+    return _numbers(np.array(column, np.int64, ndmin=1)) if rule.type is bool else column
 
 
 def _numbers(column: Array) -> Any:

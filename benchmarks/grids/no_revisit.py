@@ -11,6 +11,7 @@ from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import DEFAULT_TIME_LIMIT, Budget
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.maze.kind import TIME
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 
 DENSITIES = (0, 0.05, 0.1, 0.15, 0.2)
@@ -98,8 +99,8 @@ def _graphillion(maze: Puzzle) -> tuple[bool, float]:
     ends = [maze.text.index("S"), maze.text.index("D")]
     degrees = {at: 1 if at in ends else range(0, 3, 2) for edge in edges for at in edge}
     ways = (
-        lambda: GraphSet.paths(*ends).graph_size(maze.time),
-        lambda: GraphSet.graphs([ends], degrees, maze.time, no_loop=True),
+        lambda: GraphSet.paths(*ends).graph_size(TIME.of(maze.rules)),
+        lambda: GraphSet.graphs([ends], degrees, TIME.of(maze.rules), no_loop=True),
     )
     tries = []
     for way in ways:

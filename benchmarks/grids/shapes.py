@@ -6,15 +6,19 @@ from pathlib import Path
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.puzzles import NO_TIME, Puzzle
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.maze.kind import TIME
+from puzzlemill.solvers.puzzles import Puzzle
 
 FLOOR, WALL, MIRROR, START, DOOR, SLASH = b".X#SD/"
 
 
-def puzzle_of(cells: Array, time: int = NO_TIME, revisit: bool = True) -> Puzzle:
+def puzzle_of(cells: Array, time: int | None = None, revisit: bool = True) -> Puzzle:
     text = np.pad(cells, ((0, 0), (0, 1)), constant_values=SLASH).tobytes()[:-1].decode()
-    kind = "mirrors" if time == NO_TIME else "maze"
-    return Puzzle(kind, text, *cells.shape, time=time, revisit=revisit)
+    kind = "mirrors" if time is None else "maze"
+    return Puzzle(
+        kind, text, *cells.shape, KINDS[kind].rules_of({"time": time, "revisit": revisit})
+    )
 
 
 def scattered(dice: np.random.Generator, rows: int, cols: int, density: float, solid: int) -> Array:
@@ -31,7 +35,7 @@ def random_maze(dice: np.random.Generator, rows: int, cols: int, density: float)
 def write_judge_file(file: Path, puzzles: Iterable[Puzzle]) -> Path:
     with file.open("w") as stream:
         for one in puzzles:
-            time = f" {one.time}" if one.kind == "maze" else ""
+            time = f" {TIME.of(one.rules)}" if one.kind == "maze" else ""
             stream.writelines([f"{one.rows} {one.cols}{time}\n", one.text.replace("/", "\n"), "\n"])
     return file
 

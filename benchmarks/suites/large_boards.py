@@ -106,4 +106,4 @@ def _random_board(side: int, random: np.random.Generator) -> Puzzle:
     while True:
         tiles = random.permutation(side * side)
         if solvable(tiles.reshape(1, side, side), goal)[0]:
-            return Puzzle("sliding", text_of(tiles.tolist(), side), side, side, DEFAULT_GOAL)
+            return Puzzle("sliding", text_of(tiles.tolist(), side), side, side)

@@ -11,7 +11,7 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.sliding.distances import distances
-from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, text_of
+from puzzlemill.solvers.sliding.goals import text_of
 
 CHUNK = 25_000
 
@@ -39,7 +39,7 @@ def _lengths(bench: Bench, boards: Array) -> None:
 
 def _solutions(bench: Bench, boards: Array) -> None:
     texts = [text_of(tiles, 3) for tiles in boards.reshape(-1, 9).tolist()]
-    puzzles = [Puzzle("sliding", text, 3, 3, DEFAULT_GOAL) for text in texts]
+    puzzles = [Puzzle("sliding", text, 3, 3) for text in texts]
     chunks = [Puzzles.of(puzzles[at : at + CHUNK]) for at in range(0, len(puzzles), CHUNK)]
     kinds.solve(chunks[0], Budget())
     each = [

@@ -16,7 +16,7 @@ from puzzlemill.models import batches, control, deleting, reading, tallies
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.page import Page
 from puzzlemill.models.query import Query
-from puzzlemill.solvers import KINDS
+from puzzlemill.solvers.kinds import KINDS
 
 if TYPE_CHECKING:
     from puzzlemill.api.mill import Mill

@@ -8,7 +8,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import ReadOptions, read_objects
 from puzzlemill.models.page import CHECK_FIELDS, FIELDS
 from puzzlemill.models.query import STATUSES, VERDICTS, Query
-from puzzlemill.solvers import KINDS
+from puzzlemill.solvers.kinds import KINDS
 
 LARGEST = 2**63 - 1
 
@@ -27,7 +27,7 @@ def query_of(
     descending: bool = False,
     limit: int | None = None,
 ) -> Query:
-    _choices(kind, "--kind", KINDS, several=False)
+    _choices(kind, "--kind", list(KINDS), several=False)
     _choices(sort, "--sort", FIELDS + CHECK_FIELDS, several=False)
     return Query(
         status=_choices(status, "--status", STATUSES),

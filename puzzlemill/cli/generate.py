@@ -16,10 +16,11 @@ from puzzlemill.cli.terminal import Bar, note, plural, table_progress
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing import WriteOptions, generated
-from puzzlemill.solvers.generating.request import MAX_COUNT, Refused, Request
+from puzzlemill.solvers.generator.request import MAX_COUNT, Refused, Request
+from puzzlemill.solvers.kinds import KINDS
 
 if TYPE_CHECKING:
-    from puzzlemill.solvers.generating.mixing import Generated
+    from puzzlemill.solvers.generator.blocks import Generated
 
 _FRACTION = click.FloatRange(0, 1)
 
@@ -108,19 +109,16 @@ def _write_folder(request: Request, folder: Path) -> None:
 
 
 def _blocks(request: Request) -> Iterator[Generated]:
-    from puzzlemill.solvers.generating import mixing
+    from puzzlemill.solvers.generator import blocks
 
     done = 0
     with table_progress(), Bar("generating") as bar:
         bar.show(done, request.total)
-        for block in mixing.generate(request):
+        for block in blocks.generate(request):
             bar.show(done := done + len(block.puzzles), request.total)
             yield block
 
 
 def _unwritten_rule(request: Request) -> str:
-    from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
-
-    if request.goal not in ("", DEFAULT_GOAL):
-        return f'--goal "{request.goal}"'
-    return "" if request.revisit else "--no-revisit"
+    stated = {rule: rule.stated_in(request.rules) for rule in KINDS[request.kind].rules}
+    return " ".join(rule.option(value) for rule, value in stated.items() if value != rule.default)

@@ -8,8 +8,9 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import ReadOptions, rules
 from puzzlemill.formats.reading.limits import Fault
 from puzzlemill.formats.reading.spelling import Size, quoted
-from puzzlemill.solvers.generating.request import Request, Span
-from puzzlemill.solvers.puzzles import MAX_BOARD_CELLS, MAX_GRID_CELLS, MAX_TIME
+from puzzlemill.solvers.generator.request import Request, Span
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.maze.kind import MAX_TIME
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, tiles_of
 
 _KINDS_OF = {
@@ -45,17 +46,17 @@ def request_of(
             raise Fault("--unsolvable and --density are numbers from 0 to 1")
         goal = rules.goal(DEFAULT_GOAL if goal is None else goal)
         shape = _shape(kind, size, goal)
+        fixed = {"goal": rules.goal_for(goal, *shape), "revisit": not no_revisit}
         return Request(
             kind,
             *shape,
             count,
             secrets.randbelow(10**9) if seed is None else seed,
             unsolvable,
-            rules.goal_for(goal, *shape) if kind == "sliding" else "",
-            _span("--depth", depth),
+            KINDS[kind].rules_of(fixed),
+            {} if time is None else {"time": _span("--time", time)},
+            None if depth is None else _span("--depth", depth),
             density,
-            _span("--time", time),
-            not no_revisit,
         )
     except Fault as fault:
         raise InputError(str(fault)) from None
@@ -68,15 +69,13 @@ def _shape(kind: str, size: str | None, goal: str) -> Size:
         rows = goal.rstrip("/").count("/") + 1
         cols = len(tiles_of(goal)) // rows
     else:
-        rows = cols = 3 if kind == "sliding" else 8
-    if rows * cols > (limit := MAX_BOARD_CELLS if kind == "sliding" else MAX_GRID_CELLS):
+        rows, cols = KINDS[kind].default_shape
+    if rows * cols > (limit := KINDS[kind].most_cells):
         raise InputError(f"--size {rows}x{cols} is over the limit of {limit:,} cells")
     return rows, cols
 
 
-def _span(name: str, text: str | None) -> Span | None:
-    if text is None:
-        return None
+def _span(name: str, text: str) -> Span:
     if match := _SPAN.fullmatch(text):
         span = Span(int(match[1]), int(match[2] or match[1]))
         if span.least <= span.most <= MAX_TIME:

@@ -15,7 +15,8 @@ from puzzlemill.cli.terminal import note
 from puzzlemill.errors import InputError
 from puzzlemill.formats import guard
 from puzzlemill.formats.reading import FORMATS, ReadOptions
-from puzzlemill.solvers import DEFAULT_TIME_LIMIT, KINDS
+from puzzlemill.solvers import DEFAULT_TIME_LIMIT
+from puzzlemill.solvers.kinds import KINDS
 
 if TYPE_CHECKING:
     from puzzlemill.api.mill import Mill

@@ -15,7 +15,7 @@ from puzzlemill.cli.terminal import note
 from puzzlemill.errors import PuzzlemillError
 from puzzlemill.formats.writing.table import ROWS
 from puzzlemill.models.query import STATUSES, VERDICTS, Query
-from puzzlemill.solvers import KINDS
+from puzzlemill.solvers.kinds import KINDS
 
 if TYPE_CHECKING:
     from puzzlemill.api.mill import Mill

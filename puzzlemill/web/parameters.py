@@ -10,8 +10,9 @@ from puzzlemill.formats import reading, writing
 from puzzlemill.formats.writing.wordings import WORDINGS
 from puzzlemill.models.page import CHECK_FIELDS, FIELDS
 from puzzlemill.models.query import STATUSES, VERDICTS
-from puzzlemill.solvers import DEFAULT_TIME_LIMIT, KINDS
-from puzzlemill.solvers.puzzles import MAX_TIME
+from puzzlemill.solvers import DEFAULT_TIME_LIMIT
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.maze.kind import MAX_TIME
 from puzzlemill.solvers.sliding.notation import NOTATIONS
 from puzzlemill.web.settings import MOST_PAGE_RESULTS, PAGE_RESULTS, SOLVE_SECONDS
 
@@ -23,7 +24,7 @@ if TYPE_CHECKING:
     Wording = str
     Moves = str
 else:
-    Kind = Literal[KINDS]
+    Kind = Literal[tuple(KINDS)]
     Format = Literal[reading.FORMATS]
     Sort = Literal[FIELDS + CHECK_FIELDS]
     To = Literal[tuple(name for name in writing.FORMATS if name != "table")]

@@ -4,7 +4,7 @@ from collections import Counter
 from typing import Any
 
 from puzzlemill.formats.reading import ReadOptions, read_stream
-from puzzlemill.solvers.puzzles import NO_TIME
+from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.web.bodies import Upload
 from puzzlemill.worker.records import Records
 
@@ -36,15 +36,15 @@ def preview(upload: Upload, options: ReadOptions) -> dict[str, Any]:
 def _groups(records: Records) -> list[dict[str, Any]]:
     """The commonest kinds, shapes and rules."""
     puzzles = records.puzzles.take(records.puzzles.valid.nonzero()[0])
-    columns = {
-        "kind": puzzles.kind.to_list(),
-        "rows": puzzles.rows.tolist(),
-        "cols": puzzles.cols.tolist(),
-        "goal": [goal and goal[:40] for goal in puzzles.goal.to_list()],
-        "no_revisit": (~puzzles.revisit & (puzzles.time != NO_TIME)).tolist(),
-    }
-    counts = Counter(zip(*columns.values(), strict=True))
+    columns = puzzles.kind.to_list(), puzzles.rows.tolist(), puzzles.cols.tolist()
+    counts = Counter(zip(*columns, puzzles.rules.to_list(), strict=True))
+    groups: Counter[tuple[Any, ...]] = Counter()
+    for (kind, rows, cols, rules), count in counts.items():
+        values = KINDS[kind].rule_values(rules)
+        groups[kind, rows, cols, values.get("goal", "")[:40], not values.get("revisit", True)] += (
+            count
+        )
     return [
-        dict(zip(columns, group, strict=True), count=count)
-        for group, count in counts.most_common(2 * MOST_LINES)
+        dict(zip(("kind", "rows", "cols", "goal", "no_revisit"), group, strict=True), count=count)
+        for group, count in groups.most_common(2 * MOST_LINES)
     ]

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.notation import LONGEST_PLAIN_WALK
 from puzzlemill.solvers.puzzles import Puzzles
 
@@ -15,8 +16,9 @@ LONGEST_SEARCH = 0.25  # a chunk that turns out slower hands the rest back
 
 def cost(puzzles: Puzzles) -> NDArray[np.float64]:
     cells = puzzles.rows.astype(np.float64) * puzzles.cols
-    has_letters = puzzles.time <= np.where(puzzles.revisit, LONGEST_PLAIN_WALK, cells)
-    letters = np.where(has_letters, puzzles.time, 0)
+    time, revisit = puzzles.rule(TIME), puzzles.rule(REVISIT)
+    has_letters = time <= np.where(revisit, LONGEST_PLAIN_WALK, cells)
+    letters = np.where(has_letters, time, 0)
     states = cells * 3.0 ** np.minimum(puzzles.rows, puzzles.cols).clip(max=20)
-    search = np.where(puzzles.revisit, 0, np.minimum(SECONDS_A_STATE * states, LONGEST_SEARCH))
+    search = np.where(revisit, 0, np.minimum(SECONDS_A_STATE * states, LONGEST_SEARCH))
     return SECONDS_A_PUZZLE + SECONDS_A_CELL * cells + SECONDS_A_LETTER * letters + search

@@ -1,38 +1,40 @@
 """Random mazes."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from puzzlemill.solvers.answers import Answers, Status
-from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.alike import grids_from_cells
-from puzzlemill.solvers.generating.dice import Dice, below
-from puzzlemill.solvers.generating.quota import Drawn, Quota
-from puzzlemill.solvers.generating.request import Refused, Request, Span
-from puzzlemill.solvers.generating.sifting import CLEAR, scatter, sift
+from puzzlemill.solvers.columns import Array, Labels
+from puzzlemill.solvers.generator.grids import CLEAR, grids_from_cells, scatter, sift
+from puzzlemill.solvers.generator.quota import Drawn, Quota
+from puzzlemill.solvers.generator.request import Refused, Request, Span
+from puzzlemill.solvers.generator.sampling import Random, below
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, START, WALL
 from puzzlemill.solvers.maze.once.solve import solve_by_effort
 from puzzlemill.solvers.maze.replay import walk_cells
 from puzzlemill.solvers.maze.shortest import solve_with_revisits
 from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.solvers.rules import rules_text
 
 DEFAULT_DENSITY = 0.2
 
 
-def draw(request: Request, quota: Quota, dice: Dice) -> Iterator[Drawn]:
+def draw(request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
     density = DEFAULT_DENSITY if request.density is None else request.density
     times = _times(request, quota.solvable)
 
     def candidates(count: int, planted: bool) -> Drawn:
         planted &= quota.solvable  # parity alone makes every other maze unsolvable
-        time = times.least + below(dice, times.most - times.least + 1, count)
-        start = below(dice, request.cells, count)
-        door = _near(request, dice, start, time) if planted else _apart(request, dice, start)
+        time = times.least + below(rng, times.most - times.least + 1, count)
+        start = below(rng, request.cells, count)
+        door = _near(request, rng, start, time) if planted else _apart(request, rng, start)
         cells = np.full((count, request.cells), FLOOR, np.uint8)
         cells[np.arange(count), start], cells[np.arange(count), door] = START, DOOR
         plan = _ways(request, Drawn(cells, time)) if planted else None
-        cells[scatter(dice, count, request.cells, density, plan) & (cells == FLOOR)] = WALL
+        cells[scatter(rng, count, request.cells, density, plan) & (cells == FLOOR)] = WALL
         return Drawn(cells, time)
 
     advice = "try another --density or --time, or a larger --size"
@@ -43,16 +45,19 @@ def draw(request: Request, quota: Quota, dice: Dice) -> Iterator[Drawn]:
 
 
 def puzzles_of(request: Request, drawn: Drawn) -> Puzzles:
-    return grids_from_cells(request, drawn.cells, drawn.steps)
+    revisit = REVISIT.of(request.rules)
+    rules = Labels.of_numbers(drawn.steps, lambda time: rules_text({TIME: time, REVISIT: revisit}))
+    return replace(grids_from_cells(request, drawn.cells), rules=rules)
 
 
 def _times(request: Request, solvable: bool) -> Span:
     if request.cells < 2:
         raise Refused("a maze needs two cells, for S and D")
-    least, most = request.time or Span(1, 2 * (request.rows + request.cols))
+    asked = request.ranges.get(TIME.name)
+    least, most = asked or Span(1, 2 * (request.rows + request.cols))
     if solvable and not most:
         raise Refused("no maze is solvable in time 0, since S and D are different cells")
-    if not request.revisit and (solvable or request.time is None):
+    if not REVISIT.of(request.rules) and (solvable or asked is None):
         most = min(most, request.cells - 1)
         if least > most:
             raise Refused(
@@ -62,24 +67,24 @@ def _times(request: Request, solvable: bool) -> Span:
 
 
 def _solve(mazes: Puzzles) -> Answers:
-    return solve_with_revisits(mazes) if mazes.revisit[0] else solve_by_effort(mazes)
+    return solve_with_revisits(mazes) if REVISIT.of(mazes.rules[0]) else solve_by_effort(mazes)
 
 
-def _apart(request: Request, dice: Dice, start: Array) -> Array:
-    door: Array = (start + 1 + below(dice, request.cells - 1, len(start))) % request.cells
+def _apart(request: Request, rng: Random, start: Array) -> Array:
+    door: Array = (start + 1 + below(rng, request.cells - 1, len(start))) % request.cells
     return door
 
 
-def _near(request: Request, dice: Dice, start: Array, time: Array) -> Array:
+def _near(request: Request, rng: Random, start: Array, time: Array) -> Array:
     """Doors within the time of their starts, as far as that leaves the two apart."""
     door, reach = 0, time
     for place, side in zip(
         np.divmod(start, request.cols), (request.rows, request.cols), strict=True
     ):
         first, last = np.maximum(place - reach, 0), np.minimum(place + reach, side - 1)
-        chosen = first + below(dice, last - first + 1, len(start))
+        chosen = first + below(rng, last - first + 1, len(start))
         door, reach = door * side + chosen, reach - np.abs(chosen - place)
-    return np.where(door == start, _apart(request, dice, start), door)
+    return np.where(door == start, _apart(request, rng, start), door)
 
 
 def _ways(request: Request, halls: Drawn) -> Array:

@@ -7,6 +7,7 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import Replay
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.notation import DOOR, WALL, NotAStep, runs_of, shifts_of
 from puzzlemill.solvers.puzzles import Puzzle
 
@@ -21,7 +22,8 @@ class _Fault(Exception):
 
 class _Walker:
     def __init__(self, puzzle: Puzzle) -> None:
-        self.puzzle = puzzle
+        self.cols = puzzle.cols
+        self.time, self.revisit = TIME.of(puzzle.rules), REVISIT.of(puzzle.rules)
         self.cells = bytearray(puzzle.text, "ascii")
         self.shifts = shifts_of(puzzle.cols)
         self.at = puzzle.text.index("S")
@@ -30,14 +32,14 @@ class _Walker:
     def take(self, letters: str, times: int) -> None:
         self._walk(letters)
         times -= 1
-        if times and self.puzzle.revisit:
+        if times and self.revisit:
             times -= self._skip(letters, times)
         # Whatever is left ends in a fault before it has entered every cell.
         for _ in range(times):
             self._walk(letters)
 
     def _walk(self, letters: str) -> None:
-        cells, time, once = self.cells, self.puzzle.time, not self.puzzle.revisit
+        cells, time, once = self.cells, self.time, not self.revisit
         for letter in letters:
             if self.length == time:
                 raise _Fault(f"the time is up after {time} steps")
@@ -53,7 +55,7 @@ class _Walker:
 
     def _skip(self, letters: str, most: int) -> int:
         """Jump over the legal passes of a run that has just been walked, and count them."""
-        most = min(most, (self.puzzle.time - self.length) // len(letters))
+        most = min(most, (self.time - self.length) // len(letters))
         passed = list(accumulate(self.shifts[letter] for letter in letters))
         drift, known = passed[-1], set(passed)
         # Only these cells of a pass were not in the pass before it. A loop has none.
@@ -76,7 +78,7 @@ class _Walker:
         return f"enters {self._place(at)} a second time"
 
     def _place(self, at: int) -> str:
-        row, col = divmod(at, self.puzzle.cols + 1)
+        row, col = divmod(at, self.cols + 1)
         return f"{row + 1},{col + 1}"
 
 
@@ -87,7 +89,7 @@ def replay(puzzle: Puzzle, solution: str) -> Replay:
             walker.take(letters, times)
     except (_Fault, NotAStep) as fault:
         return Replay(walker.length, False, str(fault))
-    return Replay(walker.length, walker.length == puzzle.time and walker.cells[walker.at] == DOOR)
+    return Replay(walker.length, walker.length == walker.time and walker.cells[walker.at] == DOOR)
 
 
 def walk_cells(puzzle: Puzzle, solution: str) -> Iterator[tuple[Array, Array]]:

@@ -11,8 +11,9 @@ from puzzlemill.solvers.columns import NEWLINE, Array
 from puzzlemill.solvers.compiling import kernel, step
 from puzzlemill.solvers.grids import Grids, grids_of, text_at, write_number, written
 from puzzlemill.solvers.maze.bands import Bands, bands_for, beside, lay_out_bands, padded, place_of
+from puzzlemill.solvers.maze.kind import MAX_TIME, TIME
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, LETTERS, LONGEST_PLAIN_WALK, START
-from puzzlemill.solvers.puzzles import MAX_TIME, Puzzles
+from puzzlemill.solvers.puzzles import Puzzles
 
 LETTER_BYTES = tuple(LETTERS.encode())
 OPEN, CLOSE, TIMES = b"()*"
@@ -20,7 +21,7 @@ LONGEST_REPEAT = len(f"(LR)*{MAX_TIME}")
 
 
 def solve_with_revisits(puzzles: Puzzles) -> Answers:
-    grids = grids_of(puzzles)
+    grids = grids_of(puzzles, puzzles.rule(TIME))
     sizes, time = grids.rows * (grids.cols + 1), grids.time
     letters = np.where(time <= LONGEST_PLAIN_WALK, time, np.minimum(time, sizes) + LONGEST_REPEAT)
     lines = np.empty((letters + 1).sum(), np.uint8)

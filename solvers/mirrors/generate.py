@@ -7,11 +7,10 @@ import numpy as np
 from puzzlemill.solvers.answers import NONE
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.alike import grids_from_cells
-from puzzlemill.solvers.generating.dice import Dice, below
-from puzzlemill.solvers.generating.quota import Drawn, Quota
-from puzzlemill.solvers.generating.request import Refused, Request
-from puzzlemill.solvers.generating.sifting import CLEAR, SOLID, scatter, sift
+from puzzlemill.solvers.generator.grids import CLEAR, SOLID, grids_from_cells, scatter, sift
+from puzzlemill.solvers.generator.quota import Drawn, Quota
+from puzzlemill.solvers.generator.request import Refused, Request
+from puzzlemill.solvers.generator.sampling import Random, below
 from puzzlemill.solvers.mirrors.solve import MIRROR, solve
 from puzzlemill.solvers.puzzles import Puzzles
 
@@ -21,7 +20,7 @@ MIRRORS_A_LINE = 1.5
 MOST_DEFAULT_DENSITY = 0.3
 
 
-def draw(request: Request, quota: Quota, dice: Dice) -> Iterator[Drawn]:
+def draw(request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
     rows, cols, density = request.rows, request.cols, request.density
     if density is None:
         density = min(2 * MIRRORS_A_LINE / (rows + cols), MOST_DEFAULT_DENSITY)
@@ -32,8 +31,8 @@ def draw(request: Request, quota: Quota, dice: Dice) -> Iterator[Drawn]:
         plan = None
         if planted and rows > 1:
             plant = _staircases if quota.solvable else _partings
-            plan = plant(dice, count, rows, cols, density).reshape(count, -1)
-        mirrors = scatter(dice, count, rows * cols, density, plan)
+            plan = plant(rng, count, rows, cols, density).reshape(count, -1)
+        mirrors = scatter(rng, count, rows * cols, density, plan)
         return Drawn(np.where(mirrors, np.uint8(MIRROR), np.uint8(EMPTY)), np.full(count, NONE))
 
     def statuses(drawn: Drawn) -> Array:
@@ -48,21 +47,21 @@ def puzzles_of(request: Request, drawn: Drawn) -> Puzzles:
     return grids_from_cells(request, drawn.cells)
 
 
-def _staircases(dice: Dice, count: int, rows: int, cols: int, density: float) -> Array:
+def _staircases(rng: Random, count: int, rows: int, cols: int, density: float) -> Array:
     """A way from the first row to the last, which takes about half of the mirrors at most."""
     plan = np.zeros((count, rows, cols), np.int8)
     most = max(1, min(rows - 1, cols, int(density * rows * cols / 4)))
-    for grid, stairs in zip(plan, 1 + below(dice, most, count), strict=True):
-        landings = np.concatenate([[0], 1 + dice.permutation(rows - 2)[: stairs - 1], [rows - 1]])
-        shafts = dice.permutation(cols)[:stairs]
+    for grid, stairs in zip(plan, 1 + below(rng, most, count), strict=True):
+        landings = np.concatenate([[0], 1 + rng.permutation(rows - 2)[: stairs - 1], [rows - 1]])
+        shafts = rng.permutation(cols)[:stairs]
         grid[landings[:-1], shafts] = grid[landings[1:], shafts] = SOLID
     return plan
 
 
-def _partings(dice: Dice, count: int, rows: int, cols: int, density: float) -> Array:
+def _partings(rng: Random, count: int, rows: int, cols: int, density: float) -> Array:
     """Lines on two sides that no mirror joins, with the first row and the last apart."""
-    share = dice.random_sample((count, 1)) * (1 - density) / 2  # the rest has room for them all
-    side = (dice.random_sample((count, rows + cols)) < share) ^ (below(dice, 2, count)[:, None] > 0)
+    share = rng.random_sample((count, 1)) * (1 - density) / 2  # the rest has room for them all
+    side = (rng.random_sample((count, rows + cols)) < share) ^ (below(rng, 2, count)[:, None] > 0)
     side[:, 0], side[:, rows - 1] = False, True
     plan: Array = (side[:, :rows, None] != side[:, None, rows:]) * np.int8(CLEAR)
     return plan

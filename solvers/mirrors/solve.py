@@ -23,7 +23,7 @@ from puzzlemill.solvers.grids import (
     write_number,
     written,
 )
-from puzzlemill.solvers.mirrors.cost import cost
+from puzzlemill.solvers.mirrors.kind import Mirrors
 from puzzlemill.solvers.puzzles import Puzzles
 
 MIRROR, COMMA, SPACE = b"#, "
@@ -37,7 +37,7 @@ class Scratch(NamedTuple):
 
 
 def solve(puzzles: Puzzles, budget: Budget) -> Answers:
-    return solve_in_slices(puzzles, cost(puzzles), budget, _solve_slice)
+    return solve_in_slices(puzzles, Mirrors().cost(puzzles), budget, _solve_slice)
 
 
 def _solve_slice(puzzles: Puzzles) -> Answers:

@@ -7,6 +7,7 @@ import numpy as np
 from puzzlemill.solvers.columns import Array, Texts
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles, text_of
+from puzzlemill.solvers.sliding.kind import GOAL
 
 
 def boards_of(texts: Texts, rows: int, cols: int) -> Array:
@@ -41,5 +42,5 @@ def by_shape(puzzles: Puzzles) -> Iterator[tuple[Array, int, int]]:
 
 def goals_at(puzzles: Puzzles, places: Array, rows: int, cols: int) -> tuple[Array, Array]:
     """The distinct goals of these boards of one shape, and each board's index among them."""
-    labels = puzzles.goal.take(places)
-    return goals_of(labels.names, rows, cols), labels.codes
+    rules = puzzles.rules.take(places)
+    return goals_of(list(map(GOAL.of, rules.names)), rows, cols), rules.codes

@@ -1,29 +1,78 @@
 """Following a solution on a board."""
 
 import functools
-from collections.abc import Callable
+import re
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from puzzlemill.solvers.kinds import Replay
-from puzzlemill.solvers.puzzles import Puzzle
+from puzzlemill.solvers.directions import SEPARATORS, letters_of, without_prose
+from puzzlemill.solvers.kinds import Replay, Written
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.sliding import notation
 from puzzlemill.solvers.sliding.goals import goal_tiles, tiles_of
+from puzzlemill.solvers.sliding.kind import GOAL
 
 UP, DOWN, LEFT, RIGHT = b"UDLR"
 EDGES = {"U": "top row", "D": "bottom row", "L": "first column", "R": "last column"}
-WORTH_COMPILING = 200_000  # moves
+# From these sizes on, loading a kernel costs less than it saves.
+WORTH_COMPILING = 200_000  # moves of one solution
+WORTH_A_KERNEL = 2000  # boards
+
+_PLAIN_GAPS = str.maketrans(dict.fromkeys(SEPARATORS + "()", " "))
+_STARTS_WITH_A_TILE = re.compile(f"[{re.escape(SEPARATORS)}(]*[0-9]")
+_OTHER_SIDE = {"blank": "tile", "tile": "blank"}
 
 
 def replay(puzzle: Puzzle, solution: str) -> Replay:
     tiles = list(tiles_of(puzzle.text))
     taken = follow(tiles, puzzle.cols, solution)
     if taken == len(solution):
-        return Replay(taken, tuple(tiles) == goal_tiles(puzzle.goal, puzzle.rows, puzzle.cols))
+        goal = goal_tiles(GOAL.of(puzzle.rules), puzzle.rows, puzzle.cols)
+        return Replay(taken, tuple(tiles) == goal)
     letter = solution[taken]
     if letter in EDGES:
         return Replay(taken, False, f"{letter} takes the blank off the {EDGES[letter]}")
     return Replay(taken, False, f"{letter!r} is not one of U, D, L and R")
+
+
+def replay_written(boards: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
+    """A kernel follows the legal solutions of a big batch. The rest are explained one by one."""
+    plain = [_plain(*solution) for solution in solutions]
+    quick: list[Replay | None] = [None] * len(plain)
+    if len(plain) >= WORTH_A_KERNEL:
+        from puzzlemill.solvers.sliding.replay_many import legal_replays
+
+        quick = legal_replays(boards, plain)
+    return [found or _in_notation(boards[row], *plain[row]) for row, found in enumerate(quick)]
+
+
+def _plain(solution: str, moves: str) -> tuple[str, str]:
+    """The solution as we would write it, and its notation. Numbers cannot be taken for letters."""
+    if not solution.strip("UDLR") and moves != "numbers":
+        return solution, moves
+    solution = without_prose(solution)
+    if moves == "numbers" or _STARTS_WITH_A_TILE.match(solution):
+        return solution.translate(_PLAIN_GAPS), "numbers"
+    return letters_of(solution), moves
+
+
+def _in_notation(board: Puzzle, solution: str, moves: str) -> Replay:
+    if moves == "numbers":
+        letters, fault = notation.from_numbers(solution.split(), board.text)
+        return Replay(len(letters), False, fault) if fault else replay(board, letters)
+    reversed_letters = notation.opposite(solution)
+    meant, other = (reversed_letters, solution) if moves == "tile" else (solution, reversed_letters)
+    found = replay(board, meant)
+    if not found.fault:
+        return found
+    fault = found.fault
+    if moves == "tile" and solution[found.length] in "UDLR":
+        fault = f"no tile can move {solution[found.length]}"
+    if replay(board, other).arrived:
+        fault += f" (the moves solve it with --moves {_OTHER_SIDE[moves]})"
+    return found._replace(fault=fault)
 
 
 def follow(tiles: list[int], cols: int, solution: str) -> int:

@@ -10,9 +10,14 @@ import pytest
 from puzzlemill.formats.claims.spool import Spool
 from puzzlemill.solvers.answers import Answer, Answers, Status
 from puzzlemill.solvers.columns import Labels
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.rules import rules_text
 from puzzlemill.solvers.sliding.goals import goal_tiles, text_of
-from puzzlemill.worker.grading import following, grade
+from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.solvers.sliding.replay import WORTH_A_KERNEL
+from puzzlemill.worker.grading import grade
+from puzzlemill.worker.grading import replays as replays_of
 from puzzlemill.worker.records import Records
 
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
@@ -44,7 +49,7 @@ def attempt(chance):
         if moved := slid(tiles, cols, letter):
             tiles = moved[0]
             letters.insert(0, OPPOSITE[letter])
-    board = Puzzle("sliding", text_of(tiles, cols), rows, cols, name)
+    board = Puzzle("sliding", text_of(tiles, cols), rows, cols, rules_text({GOAL: name}))
     if chance.random() < 0.5:
         letters.insert(chance.randint(0, len(letters)), chance.choice("UDLR"))
     numbers = []
@@ -69,11 +74,11 @@ def neighbours(tiles, cols):
     return [moved[1] for letter in STEPS if (moved := slid(tiles, cols, letter))]
 
 
-@pytest.mark.parametrize("count", [following.WORTH_A_KERNEL - 1, following.WORTH_A_KERNEL])
+@pytest.mark.parametrize("count", [WORTH_A_KERNEL - 1, WORTH_A_KERNEL])
 def test_replays_agree_with_a_naive_one(count):
     chance = random.Random(count)
     boards, claims, outcomes = zip(*(attempt(chance) for _ in range(count)), strict=True)
-    replays = following.replays(Puzzles.of(boards), list(claims))
+    replays = replays_of(Puzzles.of(boards), list(claims))
     assert [(r.length, r.arrived, not r.fault) for r in replays] == list(outcomes)
     assert {outcome[1:] for outcome in outcomes} == {(True, True), (False, True), (False, False)}
 
@@ -103,14 +108,17 @@ AT_LEAST_5 = Answer(Status.UNDECIDED, lower_bound=5)
     ],
 )
 def test_without_a_proof_nothing_is_guessed(truth, claim, verdict):
-    records = records_of([Puzzle("sliding", "4 1 2/5 0 3", 2, 3, "blank-last")], [claim])
+    records = records_of([Puzzle("sliding", "4 1 2/5 0 3", 2, 3)], [claim])
     assert grade(records, Answers.of([truth])).verdict == [verdict]
 
 
 def test_duplicates_agree_with_a_dictionary(tmp_path):
     chance = random.Random(1)
     puzzles = [attempt(chance)[0] for _ in range(1500)]
-    puzzles += [Puzzle("maze", "SD/", 1, 2, "", n % 40, n % 3 == 0) for n in range(300)]
+    puzzles += [
+        Puzzle("maze", "SD/", 1, 2, rules_text({TIME: n % 40, REVISIT: n % 3 == 0}))
+        for n in range(300)
+    ]
     puzzles += [Puzzle("", "nonsense", 0, 0, valid=False)] * 5
     chance.shuffle(puzzles)
     first_of, expected = {}, []

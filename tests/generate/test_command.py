@@ -4,6 +4,7 @@ import re
 import pytest
 
 from puzzlemill.formats.reading import ReadOptions, read_inputs
+from puzzlemill.solvers.maze.kind import TIME
 from tests.generate.making import made, run
 from tests.support import ROOT, cli
 
@@ -23,7 +24,7 @@ def read_back(path):
     blocks = [block.puzzles for block in read_inputs([path], ReadOptions(), lambda note: None)]
     puzzles = [block[row] for block in blocks for row in range(len(block))]
     assert all(one.valid for one in puzzles)
-    return [(one.kind, one.text, one.time) for one in puzzles]
+    return [(one.kind, one.text, TIME.stated_in(one.rules) or -1) for one in puzzles]
 
 
 @pytest.mark.parametrize("options", REQUESTS)

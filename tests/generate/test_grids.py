@@ -2,6 +2,7 @@ import pytest
 
 from puzzlemill import InputError
 from puzzlemill.solvers.answers import Status
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from tests.generate.making import made, run
 from tests.grids import naive
 
@@ -15,9 +16,9 @@ def puzzle_of(record):
 def is_solvable(puzzle):
     if puzzle.kind == "mirrors":
         return naive.fewest_mirrors(puzzle) is not None
-    if puzzle.revisit:
+    if REVISIT.of(puzzle.rules):
         return naive.has_walk_with_revisits(puzzle)
-    return puzzle.time in naive.lengths_without_revisits(puzzle)
+    return TIME.of(puzzle.rules) in naive.lengths_without_revisits(puzzle)
 
 
 @pytest.mark.parametrize("kind", ["mirrors", "maze", "maze --no-revisit", "maze --time 6"])

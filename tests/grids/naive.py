@@ -5,7 +5,9 @@ from collections import deque
 
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.rules import rules_text
 
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
@@ -15,7 +17,7 @@ def mirrors(text):
 
 
 def maze(text, time, revisit=True):
-    return _puzzle("maze", text)._replace(time=time, revisit=revisit)
+    return _puzzle("maze", text)._replace(rules=rules_text({TIME: time, REVISIT: revisit}))
 
 
 def _puzzle(kind, text):
@@ -80,7 +82,7 @@ def _neighbours(place, floor):
 def has_walk_with_revisits(puzzle):
     floor, start, door = _floor_and_ends(puzzle)
     reached = {start}
-    for _ in range(puzzle.time):
+    for _ in range(TIME.of(puzzle.rules)):
         reached = {near for place in reached for near in _neighbours(place, floor)}
     return door in reached
 
@@ -109,5 +111,5 @@ def assert_walks(puzzle, solution):
     for letter in re.sub(r"\((\w+)\)\*(\d+)", lambda run: run[1] * int(run[2]), solution):
         places.append((places[-1][0] + STEPS[letter][0], places[-1][1] + STEPS[letter][1]))
     assert floor.issuperset(places)
-    assert (len(places) - 1, places[-1]) == (puzzle.time, door)
-    assert puzzle.revisit or len(set(places)) == len(places)
+    assert (len(places) - 1, places[-1]) == (TIME.of(puzzle.rules), door)
+    assert REVISIT.of(puzzle.rules) or len(set(places)) == len(places)

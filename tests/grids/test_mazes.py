@@ -6,6 +6,7 @@ from hypothesis import strategies as st
 
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import NONE, Status
+from puzzlemill.solvers.maze.kind import TIME
 from puzzlemill.solvers.maze.replay import walk_cells
 from tests.grids import naive
 from tests.grids.naive import maze, solve
@@ -23,9 +24,9 @@ def test_random_mazes_agree_with_stepping_every_walk(count, rows, times):
     answers = solve(mazes)
     for one, answer in zip(mazes, answers, strict=True):
         if naive.has_walk_with_revisits(one):
-            assert answer[:3] == (Status.SOLVED, one.time, NONE)
+            assert answer[:3] == (Status.SOLVED, TIME.of(one.rules), NONE)
             naive.assert_walks(one, answer.solution)
-            assert kinds.replay(one, answer.solution) == (one.time, True, "")
+            assert kinds.replay(one, answer.solution) == (TIME.of(one.rules), True, "")
         else:
             assert (answer.status, answer.solution) == (Status.UNSOLVABLE, "")
     assert sum(answer.status == Status.SOLVED for answer in answers) > count / 6

@@ -111,7 +111,7 @@ def test_a_proof_that_took_a_search_has_its_seconds():
 
 
 def test_lost_layers_are_built_again_and_give_the_same_walk():
-    mazes = [sealed_corner(8, 12)._replace(time=time) for time in (40, 92, 94)]
+    mazes = [maze(sealed_corner(8, 12).text, time, False) for time in (40, 92, 94)]
     roomy = by_frontier_alone(mazes)
     assert [answer.status for answer in roomy] == [Status.SOLVED, Status.SOLVED, Status.UNSOLVABLE]
     assert by_frontier_alone(mazes, store_bytes=400_000) == roomy

@@ -1,6 +1,7 @@
 import pytest
 
 from puzzlemill.errors import InputError
+from puzzlemill.solvers.sliding.kind import GOAL
 from tests.reading.support import BIG, INVALID, SMALL, A, B, C, drawn, flat, read
 
 BROKEN = "1 2 3/4 4 5/7 8 0"
@@ -166,7 +167,7 @@ def test_input_without_a_puzzle_is_an_error(text):
 def test_another_goal_is_hinted_at_but_never_assumed():
     for_snail = "# This puzzle is solvable\n3\n" + drawn("1 3 4/8 0 2/7 6 5")
     got = read(for_snail)
-    assert got.rows[0].puzzle.goal == "blank-last"
+    assert GOAL.of(got.rows[0].puzzle.rules) == "blank-last"
     assert "--goal snail" in got.said
     assert "--goal" not in read(for_snail, goal="snail").said
     assert "--goal" not in read("# This puzzle is solvable\n3\n" + drawn(A)).said

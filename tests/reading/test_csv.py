@@ -1,6 +1,8 @@
 import pytest
 
 from puzzlemill.errors import InputError
+from puzzlemill.solvers.maze.kind import TIME
+from puzzlemill.solvers.sliding.kind import GOAL
 from tests.reading.support import BIG, INVALID, SMALL, A, B, C, flat, nested, read
 
 CLEAN = f"id,board,level\na,{A},007\nb,{B},x y\n"
@@ -83,7 +85,7 @@ def test_a_part_of_a_board_is_not_a_smaller_board(header):
 
 def test_a_time_with_thousands():
     got = read("grid;time\nSD/;1,200\nSD/;1 200\nSD/;12.0\nSD/;1.000\nSD/;1.23457E+17\n")
-    assert [row.puzzle.time for row in got.rows] == [1200, 1200, 12, -1, -1]
+    assert [TIME.stated_in(row.puzzle.rules) for row in got.rows] == [1200, 1200, 12, None, None]
 
 
 def test_a_dropped_leading_zero_is_restored():
@@ -95,7 +97,10 @@ def test_a_dropped_leading_zero_is_restored():
 def test_kinds_and_rules_in_columns():
     got = read(f"board,grid,goal,time\n{A},,snail,\n,SD/,,3\n,.#/#.,,\n")
     assert got.puzzles == [A, "SD/", ".#/#."]
-    assert (got.rows[0].puzzle.goal, got.rows[1].puzzle.time) == ("snail", 3)
+    assert (GOAL.stated_in(got.rows[0].puzzle.rules), TIME.stated_in(got.rows[1].puzzle.rules)) == (
+        "snail",
+        3,
+    )
 
 
 def test_a_date_under_a_usual_name_is_not_the_puzzle():

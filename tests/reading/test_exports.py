@@ -5,7 +5,7 @@ import json
 import pytest
 
 from puzzlemill.formats.reading.limits import MAX_LINE_BYTES, MEGABYTE
-from puzzlemill.solvers.puzzles import MAX_GRID_CELLS
+from puzzlemill.solvers.kinds import KINDS, MAX_GRID_CELLS
 from tests.reading.support import SMALL, A, read
 from tests.reading.test_limits import Stream, watched
 from tests.writing.pages import BOARD, written
@@ -43,7 +43,7 @@ def test_a_verdict_is_ours_and_not_the_users(to):
 
 
 def as_result(row, position):
-    puzzle, is_maze = row.puzzle, row.puzzle.valid and row.puzzle.kind == "maze"
+    puzzle = row.puzzle
     return BOARD | {
         "position": position,
         "id": row.id,
@@ -51,9 +51,8 @@ def as_result(row, position):
         "extra": row.extra,
         "kind": puzzle.kind or None,
         "puzzle": puzzle.text or None,
-        "goal": puzzle.goal or None,
-        "time": puzzle.time if is_maze else None,
-        "revisit": puzzle.revisit if is_maze else None,
+        **dict.fromkeys(["goal", "time", "revisit"]),
+        **(KINDS[puzzle.kind].rule_values(puzzle.rules) if puzzle.valid else {}),
         "status": "solved" if puzzle.valid else "invalid",
         "message": row.message,
     }

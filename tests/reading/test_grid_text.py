@@ -1,5 +1,6 @@
 import pytest
 
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from tests.reading.support import INVALID, read
 
 MIRRORS, MAZE = ".#./.../.#.", "S../.X./..D"
@@ -37,8 +38,12 @@ def test_grids(text, expected):
 
 def test_a_maze_keeps_its_own_time_and_takes_revisit_from_the_option():
     (row,) = read("3 3 12\nS..\n.X.\n..D\n", time=5, revisit=False).rows
-    assert (row.puzzle.kind, row.puzzle.time, row.puzzle.revisit) == ("maze", 12, False)
-    assert read("S..\n.X.\n..D\n", time=5).rows[0].puzzle.time == 5
+    assert (row.puzzle.kind, TIME.of(row.puzzle.rules), REVISIT.of(row.puzzle.rules)) == (
+        "maze",
+        12,
+        False,
+    )
+    assert TIME.of(read("S..\n.X.\n..D\n", time=5).rows[0].puzzle.rules) == 5
     assert "--time" in read("S..\n.X.\n..D\n").rows[0].message
 
 

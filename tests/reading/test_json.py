@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pytest
 
+from puzzlemill.solvers.sliding.kind import GOAL
 from tests.reading.support import INVALID, SMALL, A, B, nested, read, read_python, tiles
 
 RECORDS = [
@@ -29,11 +30,11 @@ def record(**fields):
 @pytest.mark.parametrize("form", [*FORMS, "python"])
 def test_records_of_every_kind(form):
     got = read_python(RECORDS) if form == "python" else read(FORMS[form](RECORDS))
-    assert [row.puzzle[:7] for row in got.rows] == [
-        ("sliding", SMALL, 2, 3, "blank-last", -1, True),
-        ("sliding", "1 3 4/8 0 2/7 6 5", 3, 3, "snail", -1, True),
-        ("mirrors", ".#./.../.#.", 3, 3, "", -1, True),
-        ("maze", "S../.X./..D", 3, 3, "", 12, False),
+    assert [row.puzzle[:5] for row in got.rows] == [
+        ("sliding", SMALL, 2, 3, ""),
+        ("sliding", "1 3 4/8 0 2/7 6 5", 3, 3, "goal=snail"),
+        ("mirrors", ".#./.../.#.", 3, 3, ""),
+        ("maze", "S../.X./..D", 3, 3, "revisit=false;time=12"),
     ]
     assert got.column("id") == ["a1", None, None, "4"]
     assert got.column("extra") == [{}, {"level": 7}, {"time": "noon"}, {"tags": [{"a": None}]}]
@@ -81,11 +82,15 @@ def test_an_unusual_name_needs_column():
 def test_a_records_own_rules_win():
     line = {"board": [1, 2, 3, 4, 5, 0], "size": "3x2", "goal": [0, 1, 2, 3, 4, 5]}
     (row,) = read(json.dumps(line), size="2x3", goal="snail").rows
-    assert (row.puzzle.text, row.puzzle.goal, row.extra) == ("1 2/3 4/5 0", "blank-first", {})
+    assert (row.puzzle.text, GOAL.of(row.puzzle.rules), row.extra) == (
+        "1 2/3 4/5 0",
+        "blank-first",
+        {},
+    )
     wrapped = read(
         json.dumps({"goal": "snail", "levels": [A, {"board": B, "goal": "blank-first"}]})
     )
-    assert [row.puzzle.goal for row in wrapped.rows] == ["snail", "blank-first"]
+    assert [GOAL.of(row.puzzle.rules) for row in wrapped.rows] == ["snail", "blank-first"]
 
 
 def test_what_is_no_rule_is_the_users():

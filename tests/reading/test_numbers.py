@@ -6,6 +6,7 @@ from decimal import Decimal
 import numpy as np
 import pytest
 
+from puzzlemill.solvers.maze.kind import TIME
 from tests.reading.both_paths import both_ways
 from tests.reading.files import edited, npy, parquet, xlsx
 from tests.reading.support import INVALID, A, nested, read, read_python
@@ -50,7 +51,7 @@ def test_a_time(form, written, time):
     text = FORMS[form]([f'{{"grid": "S.D/", "time": {written}}}'])
     for got in (read(text, time=2), read(f"grid,time\nS.D/,{written}", time=2)):
         puzzle = got.rows[0].puzzle
-        assert (puzzle.time if puzzle.valid else None) == time
+        assert (TIME.of(puzzle.rules) if puzzle.valid else None) == time
 
 
 @pytest.mark.parametrize("form", FORMS)
@@ -95,5 +96,5 @@ def test_a_long_number_in_a_workbook():
     book = xlsx(sheet=[["grid", "time", "x", "y"], ["S.D/", 111, 222, 333]])
     stored = {">111<": "999999999999999999.0", ">222<": LONG[0], ">333<": "1.1000000000000001"}
     got = read(edited(book, *((old, f">{new}<") for old, new in stored.items())))
-    assert got.rows[0].puzzle.time == 10**18 - 1
+    assert TIME.of(got.rows[0].puzzle.rules) == 10**18 - 1
     assert exact_extras(got) == [{"x": Decimal(LONG[0]), "y": Decimal("1.1")}]

@@ -11,6 +11,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from puzzlemill.solvers.sliding.goals import goal_tiles, text_of
+from puzzlemill.solvers.sliding.kind import GOAL
 from tests.reading import promises
 from tests.reading.both_paths import both_ways
 from tests.reading.files import parquet
@@ -203,6 +204,10 @@ def test_a_goal_on_each_record_is_read_in_bulk(form, spell, shape):
     stated[100], stated[150] = spell(goals[100].replace("2", "1")), "1 2 3/4 5 0"
     got, taken = both_ways(lambda: read(GOAL_FORMS[form](zip(boards, stated, strict=True))))
     assert [at for at, text in enumerate(got.puzzles) if text == INVALID] == [100, 150]
-    assert [row.puzzle.goal for row in got.rows[10:13]] == ["snail", "blank-last", "blank-first"]
-    assert goal_tiles(got.rows[199].puzzle.goal, *shape) == tuple(tiles(goals[199]))
+    assert [GOAL.of(row.puzzle.rules) for row in got.rows[10:13]] == [
+        "snail",
+        "blank-last",
+        "blank-first",
+    ]
+    assert goal_tiles(GOAL.of(got.rows[199].puzzle.rules), *shape) == tuple(tiles(goals[199]))
     assert taken == 198

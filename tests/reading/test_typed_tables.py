@@ -11,6 +11,7 @@ import pyarrow as pa
 import pytest
 
 from puzzlemill.errors import InputError
+from puzzlemill.solvers.sliding.kind import GOAL
 from tests.reading.files import edited, npy, parquet, with_shared_strings, xlsx
 from tests.reading.support import BIG, INVALID, SMALL, A, B, C, nested, read, tiles
 
@@ -150,7 +151,7 @@ def test_a_formula_with_a_value_or_in_a_field_of_the_users():
     saved_by_excel = ('fullCalcOnLoad="1"', ""), ('r="B2"', 'r="B2" t="str"')
     for stored, goal in [("snail", "snail"), ("", "blank-last")]:
         got = read(edited(book, (_formula(), f"<f>Z1</f><v>{stored}</v>"), *saved_by_excel))
-        assert (got.rows[0].puzzle.goal, got.rows[0].extra) == (goal, {"time": None})
+        assert (GOAL.of(got.rows[0].puzzle.rules), got.rows[0].extra) == (goal, {"time": None})
         assert "never calculated" in got.said
 
 

@@ -6,6 +6,8 @@ from collections import deque
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.rules import rules_text
+from puzzlemill.solvers.sliding.kind import GOAL
 
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 
@@ -95,7 +97,9 @@ def one_line(board, cols):
 
 def puzzle(board, goal, cols):
     goal = goal if isinstance(goal, str) else one_line(goal, cols)
-    return Puzzle("sliding", one_line(board, cols), len(board) // cols, cols, goal)
+    return Puzzle(
+        "sliding", one_line(board, cols), len(board) // cols, cols, rules_text({GOAL: goal})
+    )
 
 
 def solve(cases, budget=None):

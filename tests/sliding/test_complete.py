@@ -72,7 +72,7 @@ def test_one_small_board_is_solved_and_drawn_without_numba():
     script = """
 import sys
 from puzzlemill.solvers import budget, kinds, puzzles
-puzzle = puzzles.Puzzle("sliding", "4 1 2/5 0 3", 2, 3, "blank-last")
+puzzle = puzzles.Puzzle("sliding", "4 1 2/5 0 3", 2, 3)
 kinds.cost(puzzles.Puzzles.of([puzzle]))
 solution = kinds.solve(puzzles.Puzzles.of([puzzle]), budget.Budget())[0].solution
 list(kinds.draw(puzzle, solution))

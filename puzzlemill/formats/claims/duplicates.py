@@ -68,10 +68,9 @@ def _digests(puzzles: Puzzles) -> Array:
         return np.frombuffer(b"".join(map(xxhash.xxh3_128_digest, texts)), "u8").reshape(-1, 2)
 
     words = of(puzzles.text.data.tobytes().split(b"\n")[:-1])
-    goals = of([f"goal {name}".encode() for name in puzzles.goal.names])[puzzles.goal.codes]
+    rules = of([f"rules {text}".encode() for text in puzzles.rules.names])[puzzles.rules.codes]
     entries = np.empty(len(puzzles), _ENTRY)
-    entries["high"] = words[:, 0] ^ goals[:, 0]
-    entries["low"] = words[:, 1] ^ goals[:, 1] ^ (2 * puzzles.time + puzzles.revisit).view("u8")
+    entries["high"], entries["low"] = (words ^ rules).T
     return entries
 
 

@@ -9,9 +9,9 @@ from puzzlemill.formats.reading import blanks, hints, values
 from puzzlemill.formats.reading.limits import BLOCK_BYTES, BLOCK_RECORDS, Unreadable
 from puzzlemill.formats.reading.record import Item, Record, invalid
 from puzzlemill.formats.reading.source import Notes, Origin
-from puzzlemill.solvers.columns import Labels
+from puzzlemill.solvers.columns import Labels, OptionalTexts
 from puzzlemill.solvers.puzzles import Puzzles
-from puzzlemill.worker.records import FieldTypes, Optional, Records, add_fields
+from puzzlemill.worker.records import FieldTypes, Records, add_fields
 
 # An origin and its items, which must be read before the next file is asked for.
 File = tuple[Origin, Iterator[Item]]
@@ -120,5 +120,5 @@ class _Block:
         self._singles, self._fields = [], {}
 
 
-def _optional(column: list[str | None]) -> Optional:
+def _optional(column: list[str | None]) -> OptionalTexts:
     return None if column.count(None) == len(column) else column

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 from puzzlemill.formats.reading import lists
 from puzzlemill.formats.reading.limits import Fault
 from puzzlemill.formats.reading.spelling import Size, plain, quoted, whole_number
-from puzzlemill.solvers.puzzles import MAX_BOARD_CELLS
+from puzzlemill.solvers.sliding.kind import MAX_BOARD_CELLS
 
 BLANKS = ("x", "X", "_", ".", "*", "")
 ZERO_RESTORED = "put back the leading 0 that a spreadsheet drops from a string of digits"

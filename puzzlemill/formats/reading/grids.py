@@ -12,7 +12,7 @@ import numpy as np
 from puzzlemill.formats.reading import lists
 from puzzlemill.formats.reading.limits import Fault
 from puzzlemill.formats.reading.spelling import Size, plain, quoted
-from puzzlemill.solvers.puzzles import MAX_GRID_CELLS
+from puzzlemill.solvers.kinds import MAX_GRID_CELLS
 
 TOO_BIG = f"the grid is over the limit of {MAX_GRID_CELLS:,} cells"
 

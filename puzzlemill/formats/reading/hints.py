@@ -7,6 +7,7 @@ from puzzlemill.formats.reading.record import Item, Record
 from puzzlemill.formats.reading.source import Origin
 from puzzlemill.solvers.puzzles import Puzzle
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, goal_tiles, tiles_of
+from puzzlemill.solvers.sliding.kind import GOAL
 
 _SAMPLE = 20
 _TELLING_RUN = 5  # so many boards, all unsolvable, are seldom chance
@@ -39,7 +40,12 @@ def watch(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
 
 def _is_of_interest(puzzle: Puzzle) -> bool:
     small = puzzle.rows * puzzle.cols <= _MAX_CELLS
-    return puzzle.goal == DEFAULT_GOAL and min(puzzle.rows, puzzle.cols) > 1 and small
+    return (
+        puzzle.kind == "sliding"
+        and GOAL.of(puzzle.rules) == DEFAULT_GOAL
+        and min(puzzle.rows, puzzle.cols) > 1
+        and small
+    )
 
 
 def _hint(sample: list[Puzzle], origin: Origin) -> str | None:

@@ -7,8 +7,11 @@ from puzzlemill.formats.reading.limits import LINE_TOO_LONG, Fault
 from puzzlemill.formats.reading.recognising import kind_of
 from puzzlemill.formats.reading.source import Origin
 from puzzlemill.formats.reading.spelling import Size, quoted, size_of, storable, written
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.puzzles import Puzzle
+from puzzlemill.solvers.rules import rules_text
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, text_of
+from puzzlemill.solvers.sliding.kind import GOAL
 from puzzlemill.worker.records import Records
 
 # A record's own rules, by their lower-case names. Building a puzzle takes out those it obeys.
@@ -69,7 +72,7 @@ def grid(kind: str, drawing: str, line: int, origin: Origin, own: Rules) -> Reco
         revisit = rules.revisit(own["revisit"])
     own.pop("time", None)
     own.pop("revisit", None)
-    return Record(Puzzle(kind, text, rows, cols, "", time, revisit), line)
+    return Record(Puzzle(kind, text, rows, cols, rules_text({TIME: time, REVISIT: revisit})), line)
 
 
 def repaired(record: Record, warning: str, origin: Origin) -> Record:
@@ -103,8 +106,8 @@ def _board(value: object, line: int, origin: Origin, own: Rules) -> Record:
     tiles, top_blank = boards.checked(drawing.tiles)
     if drawing.remark:
         origin.remark_once(drawing.remark)
-    goal = goal_of(own.get("goal"), origin)
-    puzzle = Puzzle("sliding", text_of(tiles, cols), rows, cols, rules.goal_for(goal, rows, cols))
+    goal = rules.goal_for(goal_of(own.get("goal"), origin), rows, cols)
+    puzzle = Puzzle("sliding", text_of(tiles, cols), rows, cols, rules_text({GOAL: goal}))
     own.pop("goal", None)
     return Record(puzzle, line, top_blank=top_blank)
 

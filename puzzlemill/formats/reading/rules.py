@@ -6,8 +6,8 @@ import re
 from puzzlemill.formats.reading import boards
 from puzzlemill.formats.reading.limits import Fault
 from puzzlemill.formats.reading.spelling import folded, plain, quoted, truth, whole_number
-from puzzlemill.solvers import KINDS
-from puzzlemill.solvers.puzzles import MAX_TIME
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.maze.kind import MAX_TIME
 from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_label, text_of, tiles_of
 
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,' _]\d{3})+", re.A)

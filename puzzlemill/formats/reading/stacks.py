@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from puzzlemill.formats.reading import boards
 from puzzlemill.formats.reading.spelling import Size
-from puzzlemill.solvers.puzzles import MAX_BOARD_CELLS
+from puzzlemill.solvers.sliding.kind import MAX_BOARD_CELLS
 
 _MAX_SLIP = 3  # rows that a broken board may have too many or too few
 

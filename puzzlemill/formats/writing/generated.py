@@ -10,9 +10,11 @@ from typing import IO, TYPE_CHECKING, Any
 
 import orjson
 
+from puzzlemill.solvers.kinds import KINDS, rule_column
+
 if TYPE_CHECKING:
-    from puzzlemill.solvers.generating.mixing import Generated
-    from puzzlemill.solvers.generating.request import Request
+    from puzzlemill.solvers.generator.blocks import Generated
+    from puzzlemill.solvers.generator.request import Request
 
 Columns = dict[str, list[Any]]
 
@@ -23,7 +25,6 @@ EXTENSIONS = {
     "parquet": (".parquet", ".pq"),
     "judge": (".in", ".txt"),
 }
-_END_MARK = {"maze": "0 0 0\n"}
 
 
 def write(request: Request, blocks: Iterable[Generated], to: str, stream: IO[bytes]) -> None:
@@ -39,16 +40,16 @@ def write(request: Request, blocks: Iterable[Generated], to: str, stream: IO[byt
 def judge_files(request: Request, blocks: Iterable[Generated]) -> Iterator[bytes]:
     """A file's worth of text for each puzzle."""
     for text in _judge_texts(request, blocks):
-        yield (text + _END_MARK.get(request.kind, "")).encode()
+        yield (text + KINDS[request.kind].judge_end).encode()
 
 
 def _columns(request: Request, block: Generated) -> Columns:
     count, solvable = len(block.puzzles), block.solvable.tolist()
     columns: Columns = {"kind": [request.kind] * count, "puzzle": block.puzzles.text.to_list()}
-    if request.kind == "sliding":
-        columns["goal"] = [request.goal] * count
-    if request.kind == "maze":
-        columns |= {"time": block.steps.tolist(), "revisit": [request.revisit] * count}
+    for rule in KINDS[request.kind].rules:
+        column = rule_column(block.puzzles, rule)
+        if rule.in_every_result or column != rule.default:
+            columns[rule.name] = column if isinstance(column, list) else [column] * count
     if request.depth is not None:
         pairs = zip(block.steps.tolist(), solvable, strict=True)
         columns["depth"] = [depth if has_one else None for depth, has_one in pairs]
@@ -77,8 +78,9 @@ def _json_array(blocks: Iterable[Columns]) -> Iterator[bytes]:
 
 def _csv(blocks: Iterable[Columns]) -> Iterator[bytes]:
     for number, columns in enumerate(blocks):
-        for name in columns.keys() & {"revisit", "solvable"}:
-            columns[name] = ["true" if value else "false" for value in columns[name]]
+        for name, column in columns.items():
+            if isinstance(column[0], bool):
+                columns[name] = ["true" if value else "false" for value in column]
         text = io.StringIO()
         csv.writer(text, lineterminator="\n").writerows(
             chain([] if number else [columns], _rows(columns))
@@ -90,29 +92,26 @@ def _write_parquet(blocks: Iterator[Columns], stream: IO[bytes]) -> None:
     import pyarrow as pa
     import pyarrow.parquet as pq
 
-    types = {"time": pa.int64(), "depth": pa.int64(), "revisit": pa.bool_(), "solvable": pa.bool_()}
     first = next(blocks)
-    schema = pa.schema([(name, types.get(name, pa.string())) for name in first])
+    # Only a depth can be null, so it alone may give no sign of its type.
+    schema = pa.schema(
+        (name, pa.int64() if name == "depth" else pa.scalar(column[0]).type)
+        for name, column in first.items()
+    )
     with pq.ParquetWriter(stream, schema) as writer:
         for columns in chain([first], blocks):
             writer.write_table(pa.table(columns, schema))
 
 
 def _judge(request: Request, blocks: Iterable[Generated]) -> Iterator[bytes]:
-    gap = "\n" if request.kind == "sliding" else ""
+    gap = KINDS[request.kind].judge_gap
     for number, text in enumerate(_judge_texts(request, blocks)):
         yield (gap + text if number else text).encode()
-    yield _END_MARK.get(request.kind, "").encode()
+    yield KINDS[request.kind].judge_end.encode()
 
 
 def _judge_texts(request: Request, blocks: Iterable[Generated]) -> Iterator[str]:
-    size = f"{request.rows} {request.cols}"
-    for block in blocks:
-        for text, steps in zip(block.puzzles.text.to_list(), block.steps.tolist(), strict=True):
-            rows = text.removesuffix("/").replace("/", "\n")
-            if request.kind == "maze":
-                yield f"{size} {steps}\n{rows}\n"
-            elif request.kind == "mirrors":
-                yield f"{size}\n{rows}\n"
-            else:  # without its slashes, a single row or column would be taken for a flat list
-                yield f"{rows if min(request.rows, request.cols) > 1 else text}\n"
+    kind = KINDS[request.kind]
+    for puzzles in (block.puzzles for block in blocks):
+        for text, rules in zip(puzzles.text.to_list(), puzzles.rules.to_list(), strict=True):
+            yield kind.judge_text(text, request.rows, request.cols, rules)

@@ -2,7 +2,7 @@
 
 A detour leaves the walk, wanders over free cells, and rejoins it in place of the stretch in
 between. One that gains nothing is taken too, and now and then one that loses: they move the
-free cells about until two meet. The dice depend on the maze alone, never on the clock.
+free cells about until two meet. The rng depend on the maze alone, never on the clock.
 """
 
 import numpy as np
@@ -33,16 +33,16 @@ def lengthen(maze: Maze, scratch: Scratch, length: int, tries: int, flag: Array)
     """Return the walk's new length, which is never over the time."""
     cells, stride = maze.cells, maze.stride
     trail, shore = scratch.directions, scratch.third  # the shore: free cells beside the walk
-    count, dice = 0, np.uint64(length)
+    count, rng = 0, np.uint64(length)
     for cell in range(len(cells)):
         if cells[cell] & LINKS:
             count = _list_neighbours(cells, stride, cell, shore, count)
     for attempt in range(tries):
         if length == maze.time or should_stop(flag, attempt):
             break
-        dice, roll = _roll(dice)
+        rng, roll = _roll(rng)
         place = roll * count >> 31
-        dice, roll = _roll(dice)
+        rng, roll = _roll(rng)
         cell = shore[place]
         back = _some_neighbour(cells, stride, cell, roll, LINKS, 0)
         if cells[cell] & LINKS or back == NOWHERE:
@@ -52,8 +52,8 @@ def lengthen(maze: Maze, scratch: Scratch, length: int, tries: int, flag: Array)
             continue
         fork, trail[0] = cell + shift_of(back, stride), back ^ 1
         rewire(cells, stride, _near(cells, stride, fork, roll >> 2), roll >> 6)
-        dice, roll = _roll(dice)
-        dice, steps, rejoin = _wander(cells, stride, fork, trail, dice)
+        rng, roll = _roll(rng)
+        rng, steps, rejoin = _wander(cells, stride, fork, trail, rng)
         if rejoin == NOWHERE:
             continue
         loss = 2 * (lowest_one(roll | 1 << 28) // lowest_one(LOSS_ODDS))
@@ -76,9 +76,9 @@ def lengthen(maze: Maze, scratch: Scratch, length: int, tries: int, flag: Array)
 
 
 @step
-def _roll(dice: np.uint64) -> tuple[np.uint64, int]:
-    dice = dice * MULTIPLIER + INCREMENT
-    return dice, int(np.int64(dice >> np.uint64(33)))
+def _roll(rng: np.uint64) -> tuple[np.uint64, int]:
+    rng = rng * MULTIPLIER + INCREMENT
+    return rng, int(np.int64(rng >> np.uint64(33)))
 
 
 @step
@@ -120,13 +120,13 @@ def _some_neighbour(cells: Array, stride: int, cell: int, roll: int, has: int, l
 
 @step
 def _wander(
-    cells: Array, stride: int, fork: int, trail: Array, dice: np.uint64
+    cells: Array, stride: int, fork: int, trail: Array, rng: np.uint64
 ) -> tuple[np.uint64, int, int]:
     """Go on from the trail's first step. Return the steps, and where they meet the walk."""
     cells[fork] ^= MARK
     cell, steps = fork + shift_of(trail[0], stride), 1
     while not cells[cell] & LINKS:
-        dice, roll = _roll(dice)
+        rng, roll = _roll(rng)
         direction = _some_neighbour(cells, stride, cell, roll, OPEN, MARK)
         if direction == NOWHERE:
             break
@@ -136,7 +136,7 @@ def _wander(
     for taken in range(steps):
         cells[fork] ^= MARK
         fork += shift_of(trail[taken], stride)
-    return dice, steps, cell if cells[cell] & LINKS else NOWHERE
+    return rng, steps, cell if cells[cell] & LINKS else NOWHERE
 
 
 @step

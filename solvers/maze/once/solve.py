@@ -9,6 +9,7 @@ from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.grids import grids_of, solve_in_slices, written
 from puzzlemill.solvers.machine import MEMORY_VARIABLE, bytes_a_core
+from puzzlemill.solvers.maze.kind import TIME
 from puzzlemill.solvers.maze.once.frontier import Store
 from puzzlemill.solvers.maze.once.layout import NO_WALK, UNKNOWN, WALK, Scratch
 from puzzlemill.solvers.maze.once.stages import Effort, decide_all
@@ -59,7 +60,8 @@ def _search(puzzle: Puzzles, budget: Budget) -> Answer:
     rows, cols = int(puzzle.rows[0]), int(puzzle.cols[0])
     cells = (rows + 2) * (cols + 1)
     # A search counts its own memory, since several may share one process.
-    room = int(SEARCH_SHARE * bytes_a_core()) - SCRATCH_BYTES_A_CELL * cells - int(puzzle.time[0])
+    taken = SCRATCH_BYTES_A_CELL * cells + TIME.of(puzzle.rules[0])
+    room = int(SEARCH_SHARE * bytes_a_core()) - taken
     # No narrow maze has use for all of it: a state is about 1.5 bits a plug.
     wanted = cells * 3 ** (min(rows, cols, 20) + 1) * (16 + cells // 32)
     began = time.perf_counter()
@@ -85,7 +87,7 @@ def decide_mazes(
     puzzles: Puzzles, cells: int, store_bytes: int, effort: Effort, flag: Flag
 ) -> Answers:
     """Mazes that the effort does not settle are left pending."""
-    grids = grids_of(puzzles)
+    grids = grids_of(puzzles, puzzles.rule(TIME))
     scratch = Scratch(np.empty(cells, np.uint8), *np.empty((3, cells), np.int32))
     store = Store(np.empty(store_bytes // 10, np.int64), np.empty(store_bytes // 20, np.int32))
     lines = np.empty(np.where(grids.time < cells, grids.time + 1, 1).sum(), np.uint8)

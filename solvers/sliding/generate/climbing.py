@@ -8,9 +8,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.dice import Dice, below
-from puzzlemill.solvers.generating.quota import Drawn, Quota
-from puzzlemill.solvers.generating.request import Refused, Span
+from puzzlemill.solvers.generator.quota import Drawn, Quota
+from puzzlemill.solvers.generator.request import Refused, Span
+from puzzlemill.solvers.generator.sampling import Random, below
 from puzzlemill.solvers.sliding.distances import distances
 from puzzlemill.solvers.sliding.generate.moving import OUTSIDE, neighbours, slide
 from puzzlemill.solvers.sliding.generate.straying import stray
@@ -25,7 +25,7 @@ FRUITLESS_BATCHES = 16  # in which no walker reaches the span
 BARREN_BATCHES = 100  # in which those that do are repeats
 
 
-def draw(goal: Array, span: Span, quota: Quota, dice: Dice) -> Iterator[Drawn]:
+def draw(goal: Array, span: Span, quota: Quota, rng: Random) -> Iterator[Drawn]:
     (rows, cols), bound = goal.shape, _bound(goal)
     if span.least > bound:
         if _sides(goal) in DEEPEST:
@@ -35,11 +35,11 @@ def draw(goal: Array, span: Span, quota: Quota, dice: Dice) -> Iterator[Drawn]:
     fruitless = 0
     while quota.missing:
         count = min(quota.missing, 1 if fruitless else WALKERS, quota.most_at_once)
-        targets = span.least + below(dice, min(span.most, bound) - span.least + 1, count)
+        targets = span.least + below(rng, min(span.most, bound) - span.least + 1, count)
         drawn = Drawn(np.tile(goal.ravel(), (count, 1)), np.zeros(count, np.int64))
         for walker in np.flatnonzero(targets > searched):
-            drawn.cells[walker], drawn.steps[walker] = stray(goal, int(targets[walker]), dice)
-        _climb(drawn, np.flatnonzero(targets <= searched), targets, goal, dice)
+            drawn.cells[walker], drawn.steps[walker] = stray(goal, int(targets[walker]), rng)
+        _climb(drawn, np.flatnonzero(targets <= searched), targets, goal, rng)
         arrived = (span.least <= drawn.steps) & (drawn.steps <= span.most)
         fruitless = 0 if arrived.any() else fruitless + 1
         if fruitless == FRUITLESS_BATCHES or quota.barren_rounds == BARREN_BATCHES:
@@ -63,14 +63,14 @@ def _bound(goal: Array) -> int:
     return int(DEEPEST[_sides(goal)] + min(row, rows - 1 - row) + min(col, cols - 1 - col))
 
 
-def _climb(drawn: Drawn, walkers: Array, targets: Array, goal: Array, dice: Dice) -> None:
+def _climb(drawn: Drawn, walkers: Array, targets: Array, goal: Array, rng: Random) -> None:
     boards, depths = drawn
     stalls = np.zeros(len(targets), np.int64)
     while len(walkers := walkers[(depths != targets)[walkers] & (stalls[walkers] < STALLS)]):
         gaps = np.abs(targets - depths)[walkers]
         # Some moves of a walk undo others, so it goes further than the gap, as far as is cheap.
         spare = gaps + 2 if _sides(goal) in DEEPEST else 2
-        tried = _walk(boards[walkers], gaps + 2 * below(dice, spare, len(gaps)), goal, dice)
+        tried = _walk(boards[walkers], gaps + 2 * below(rng, spare, len(gaps)), goal, rng)
         reached = distances(tried.reshape(-1, *goal.shape), goal)
         left = np.abs(targets[walkers] - reached)
         stalls[walkers] = np.where(left < gaps, 0, stalls[walkers] + 1)
@@ -78,7 +78,7 @@ def _climb(drawn: Drawn, walkers: Array, targets: Array, goal: Array, dice: Dice
         boards[walkers[kept]], depths[walkers[kept]] = tried[kept], reached[kept]
 
 
-def _walk(boards: Array, lengths: Array, goal: Array, dice: Dice) -> Array:
+def _walk(boards: Array, lengths: Array, goal: Array, rng: Random) -> Array:
     """Random moves, none of which undoes the one before."""
     blanks = boards.argmin(axis=1)
     before = np.full(len(boards), OUTSIDE)
@@ -87,7 +87,7 @@ def _walk(boards: Array, lengths: Array, goal: Array, dice: Dice) -> Array:
         beside = neighbours(*goal.shape)[blanks[which]]
         allowed = (beside != OUTSIDE) & (beside != before[which, None])
         targets = beside[
-            np.arange(len(which)), (dice.random_sample(beside.shape) + allowed).argmax(1)
+            np.arange(len(which)), (rng.random_sample(beside.shape) + allowed).argmax(1)
         ]
         slide(boards, which, blanks[which], targets)
         before[which], blanks[which] = blanks[which], targets

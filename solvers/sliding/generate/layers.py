@@ -3,7 +3,7 @@
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.request import Span
+from puzzlemill.solvers.generator.request import Span
 from puzzlemill.solvers.sliding.generate.moving import OUTSIDE, neighbours, slide
 from puzzlemill.solvers.sliding.generate.stocks import Stock
 

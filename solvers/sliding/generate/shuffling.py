@@ -7,15 +7,15 @@ import numpy as np
 
 from puzzlemill.solvers.answers import NONE
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.dice import Dice
-from puzzlemill.solvers.generating.quota import Drawn, Quota
-from puzzlemill.solvers.generating.request import Refused, Request
+from puzzlemill.solvers.generator.quota import Drawn, Quota
+from puzzlemill.solvers.generator.request import Refused, Request
+from puzzlemill.solvers.generator.sampling import Random
 from puzzlemill.solvers.sliding.solvability import solvable
 
 COUNTED_CELLS = 20  # a larger board has more orders than anyone can ask for
 
 
-def draw(goal: Array, request: Request, quota: Quota, dice: Dice) -> Iterator[Drawn]:
+def draw(goal: Array, request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
     orders = math.factorial(min(goal.size, COUNTED_CELLS))
     reachable = goal.size if min(goal.shape) == 1 else orders // 2
     if quota.wanted > (there_are := reachable if quota.solvable else orders - reachable):
@@ -24,7 +24,7 @@ def draw(goal: Array, request: Request, quota: Quota, dice: Dice) -> Iterator[Dr
             f"fewer than the {quota.wanted:,} asked for"
         )
     while quota.missing:
-        keys = dice.random_sample((min(2 * quota.round_size, quota.most_at_once), goal.size))
+        keys = rng.random_sample((min(2 * quota.round_size, quota.most_at_once), goal.size))
         boards = keys.argsort(kind="stable").astype(np.uint16)
         boards = boards[solvable(boards.reshape(-1, *goal.shape), goal) == quota.solvable]
         yield quota.admit(Drawn(boards, np.full(len(boards), NONE)))

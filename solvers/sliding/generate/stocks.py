@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.dice import Dice, sample
-from puzzlemill.solvers.generating.quota import Drawn, Quota
-from puzzlemill.solvers.generating.request import Refused, Request, Span
+from puzzlemill.solvers.generator.quota import Drawn, Quota
+from puzzlemill.solvers.generator.request import Refused, Request, Span
+from puzzlemill.solvers.generator.sampling import Random, sample
 
 
 class Stock(NamedTuple):
@@ -18,7 +18,7 @@ class Stock(NamedTuple):
     boards: Callable[[Array], Array]  # flat boards, from their numbers in rising order
 
 
-def deal(stock: Stock, request: Request, quota: Quota, dice: Dice) -> Iterator[Drawn]:
+def deal(stock: Stock, request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
     counts, deepest = stock.counts, len(stock.counts) - 1
     span = request.depth or Span(0, deepest)
     if span.least > deepest:
@@ -34,21 +34,21 @@ def deal(stock: Stock, request: Request, quota: Quota, dice: Dice) -> Iterator[D
         )
     firsts = np.cumsum(counts) - counts
     if request.depth is None:
-        numbers = sample(dice, int(counts.sum()), quota.wanted)
+        numbers = sample(rng, int(counts.sum()), quota.wanted)
     else:
-        shares = enumerate(_even_shares(offered, quota.wanted, dice), span.least)
-        numbers = np.concatenate([firsts[at] + sample(dice, counts[at], n) for at, n in shares])
+        shares = enumerate(_even_shares(offered, quota.wanted, rng), span.least)
+        numbers = np.concatenate([firsts[at] + sample(rng, counts[at], n) for at, n in shares])
     depths = np.searchsorted(firsts, numbers, "right") - 1
-    yield Drawn(stock.boards(numbers), depths).take(dice.permutation(len(numbers)))
+    yield Drawn(stock.boards(numbers), depths).take(rng.permutation(len(numbers)))
 
 
-def _even_shares(counts: Array, wanted: int, dice: Dice) -> list[int]:
+def _even_shares(counts: Array, wanted: int, rng: Random) -> list[int]:
     """As many from each depth as from the next, but for those that run out."""
     shares = np.zeros_like(counts)
     while left := wanted - shares.sum():
         spare = np.flatnonzero(shares < counts)
         if left < len(spare):
-            shares[spare[sample(dice, len(spare), left)]] += 1
+            shares[spare[sample(rng, len(spare), left)]] += 1
         else:
             shares = np.minimum(shares + left // len(spare), counts)
     return [int(share) for share in shares]

@@ -7,14 +7,14 @@ add up to the walk's length. No solution is shorter than that sum, and the walk 
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.dice import Dice
+from puzzlemill.solvers.generator.sampling import Random
 from puzzlemill.solvers.sliding.generate.moving import OUTSIDE, neighbours
 
 PATIENCE = 20_000  # moves without getting deeper than before
 BACKING_OFF = 1.3  # a Zipf exponent: most dead ends are short, and a few are very long
 
 
-def stray(goal: Array, depth: int, dice: Dice) -> tuple[Array, int]:
+def stray(goal: Array, depth: int, rng: Random) -> tuple[Array, int]:
     """A flat board and its depth, which falls short if the walk is trapped again and again."""
     cols, beside = goal.shape[1], neighbours(*goal.shape)
     tiles, home = goal.ravel().tolist(), np.argsort(goal.ravel()).tolist()
@@ -32,12 +32,12 @@ def stray(goal: Array, depth: int, dice: Dice) -> tuple[Array, int]:
             if cell != OUTSIDE and distance(tiles[cell], blank) > distance(tiles[cell], cell)
         ]
         if ways:
-            trail.append(ways[int(dice.random_sample() * len(ways))])
+            trail.append(ways[int(rng.random_sample() * len(ways))])
             tiles[blank], tiles[trail[-1]] = tiles[trail[-1]], 0
             if len(trail) > longest:
                 longest, idle = len(trail), 0
             continue
-        for _ in range(min(int(dice.zipf(BACKING_OFF)), len(trail) // 2, PATIENCE // 100)):
+        for _ in range(min(int(rng.zipf(BACKING_OFF)), len(trail) // 2, PATIENCE // 100)):
             blank = trail.pop()
             tiles[blank], tiles[trail[-1]] = tiles[trail[-1]], 0
     return np.array(tiles, np.uint16), len(trail) - 1

@@ -81,4 +81,5 @@ def _answers(results: Results, seconds: Array, orientation: Orientation) -> Answ
         Texts(lines, np.concatenate([[0], np.cumsum(lengths + 1)])),
         Labels.repeat("", len(solved)),
         seconds.astype(np.float32),
+        results.nodes,
     )

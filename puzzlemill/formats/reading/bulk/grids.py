@@ -11,7 +11,9 @@ from puzzlemill.formats.reading.lines import Lines
 from puzzlemill.formats.reading.record import Item, Record
 from puzzlemill.formats.reading.source import Origin
 from puzzlemill.solvers.columns import NEWLINE, Array, Labels, Texts
-from puzzlemill.solvers.puzzles import NO_TIME, Puzzles
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
+from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.solvers.rules import rules_text
 from puzzlemill.worker.records import Records
 
 _SIDE = rb"[1-9][0-9]{0,3}"
@@ -76,14 +78,14 @@ def _puzzles(kind: str, cells: Array, numbers: Array, origin: Origin) -> Puzzles
     cells[cells == NEWLINE] = _SLASH
     last = np.cumsum(rows * (cols + 1)) - 1
     cells[last] = NEWLINE
-    is_maze = kind == "maze"
+    rules, revisit = Labels.repeat("", count), bool(origin.options.revisit)
+    if kind == "maze":
+        rules = Labels.of_numbers(numbers[:, 2], lambda t: rules_text({TIME: t, REVISIT: revisit}))
     return Puzzles(
         Labels.repeat(kind, count),
         Texts.from_lines(np.insert(cells, last[rows == 1], _SLASH)),  # one row ends in `/`
         rows.astype(np.int32),
         cols.astype(np.int32),
-        Labels.repeat("", count),
-        numbers[:, 2].copy() if is_maze else np.full(count, NO_TIME, np.int64),
-        np.full(count, origin.options.revisit or not is_maze, np.bool_),
+        rules,
         np.ones(count, np.bool_),
     )

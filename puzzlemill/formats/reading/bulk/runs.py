@@ -15,8 +15,10 @@ from puzzlemill.formats.reading.record import Item, Record
 from puzzlemill.formats.reading.source import Origin
 from puzzlemill.formats.reading.spelling import folded
 from puzzlemill.solvers.columns import NEWLINE, Array, Labels, Texts
-from puzzlemill.solvers.puzzles import NO_TIME, Puzzle, Puzzles
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.rules import rules_text
 from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles, tiles_of
+from puzzlemill.solvers.sliding.kind import GOAL
 from puzzlemill.worker.records import Records
 
 MIN_RECORDS = 64  # in a block; fewer are read sooner one by one
@@ -102,7 +104,7 @@ def _match(block: Block, row: int, careful: Careful, origin: Origin) -> _Match |
     for name, column in block.others.items():
         if folded(name) in _BOARD_RULES:
             sound &= user_fields.are_like(column, row)[rows]
-    goals = Labels.repeat(model.puzzle.goal, len(block.lines))
+    goals = Labels.repeat(GOAL.of(model.puzzle.rules), len(block.lines))
     field = roles_of(tuple(block.others), "").rules.get("goal")
     if field and not user_fields.are_like(block.others[field], row).all():
         goals = _goals(block.others[field], model.puzzle, origin)
@@ -183,13 +185,6 @@ def _records(
 
 def _like(model: Puzzle, texts: Array, goals: Labels) -> Puzzles:
     count, length = texts.shape
-    return Puzzles(
-        Labels.repeat(model.kind, count),
-        Texts(texts.ravel(), np.arange(0, (count + 1) * length, length)),
-        np.full(count, model.rows, np.int32),
-        np.full(count, model.cols, np.int32),
-        goals,
-        np.full(count, NO_TIME, np.int64),
-        np.ones(count, np.bool_),
-        np.ones(count, np.bool_),
-    )
+    lines = Texts(texts.ravel(), np.arange(0, (count + 1) * length, length))
+    rules = Labels(goals.codes, [rules_text({GOAL: goal}) for goal in goals.names])
+    return Puzzles.repeat(model, count, text=lines, rules=rules)

@@ -11,15 +11,15 @@ import orjson
 from puzzlemill.formats.reading import values
 from puzzlemill.formats.reading.limits import MAX_NESTING
 from puzzlemill.formats.reading.spelling import storable
-from puzzlemill.solvers.columns import Array
-from puzzlemill.worker.records import FieldTypes, Optional
+from puzzlemill.solvers.columns import Array, OptionalTexts
+from puzzlemill.worker.records import FieldTypes
 
 Column = list[Any]  # of values that JSON has
 
 
 class UserFields(NamedTuple):
-    id: Optional
-    extra: Optional
+    id: OptionalTexts
+    extra: OptionalTexts
     types: FieldTypes
 
 

@@ -13,7 +13,7 @@ from puzzlemill.formats.reading.limits import (
 from puzzlemill.formats.reading.recognising import kind_of
 from puzzlemill.formats.reading.record import Record, grid, invalid
 from puzzlemill.formats.reading.source import Source
-from puzzlemill.solvers.puzzles import MAX_GRID_CELLS
+from puzzlemill.solvers.kinds import MAX_GRID_CELLS
 
 # A line of numbers begins a grid. A row with a stray digit in it is still a row.
 NUMBERS = re.compile(r"[-+]?\d+(\.0)?([\s,;]++[-+]?\w[\w.+]*+){0,999}+[\s,;]*+", re.A)

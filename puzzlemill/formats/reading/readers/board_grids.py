@@ -11,7 +11,7 @@ from puzzlemill.formats.reading.recognising import is_puzzle
 from puzzlemill.formats.reading.record import Item, Record, build, invalid, repaired
 from puzzlemill.formats.reading.source import Origin, Source
 from puzzlemill.formats.reading.spelling import quoted
-from puzzlemill.solvers.puzzles import MAX_BOARD_CELLS
+from puzzlemill.solvers.sliding.kind import MAX_BOARD_CELLS
 
 Numbered = Iterable[tuple[int, str]]
 

@@ -25,7 +25,8 @@ from puzzlemill.formats.reading.recognising import is_puzzle, kind_of
 from puzzlemill.formats.reading.record import Item, Record, count_of, grid, invalid, repaired
 from puzzlemill.formats.reading.source import Source
 from puzzlemill.formats.reading.spelling import Size, quoted
-from puzzlemill.solvers.puzzles import MAX_BOARD_CELLS, MAX_GRID_CELLS
+from puzzlemill.solvers.kinds import MAX_GRID_CELLS
+from puzzlemill.solvers.sliding.kind import MAX_BOARD_CELLS
 
 _HEADER = re.compile(r"(-?\d{1,30})[\s,;]+(-?\d{1,30})(?:[\s,;]+(-?\d\S{0,60}?))?[\s,;]*", re.A)
 _DIGIT = re.compile(rb"[0-9]")

@@ -11,7 +11,7 @@ from puzzlemill.formats.reading.spelling import quoted, written
 from puzzlemill.formats.reading.tables import exports
 from puzzlemill.formats.reading.tables.header import Layout, is_filled
 from puzzlemill.formats.reading.tables.tile_columns import Cells
-from puzzlemill.solvers.puzzles import MAX_BOARD_CELLS
+from puzzlemill.solvers.sliding.kind import MAX_BOARD_CELLS
 
 Row = tuple[int, Cells]  # with its line
 

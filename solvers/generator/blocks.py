@@ -1,13 +1,13 @@
 """The solvable and the unsolvable puzzles of a request, shuffled together."""
 
 from collections.abc import Iterator
-from importlib import import_module
 from typing import NamedTuple
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.dice import dice_for
-from puzzlemill.solvers.generating.quota import Drawn, Quota, Seen
-from puzzlemill.solvers.generating.request import Request
+from puzzlemill.solvers.generator.quota import Drawn, Quota, Seen
+from puzzlemill.solvers.generator.request import Refused, Request
+from puzzlemill.solvers.generator.sampling import streams_for
+from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.solvers.puzzles import Puzzles
 
 BLOCKS = 100  # so that a slow request shows its progress
@@ -21,8 +21,10 @@ class Generated(NamedTuple):
 
 def generate(request: Request) -> Iterator[Generated]:
     """Raises Refused, which may come after some of the puzzles."""
-    kind, seen = import_module(f"puzzlemill.solvers.{request.kind}.generate"), Seen()
-    shuffling, *drawing = dice_for(request.seed, 3)
+    if (kind := KINDS[request.kind].generator()) is None:
+        raise Refused(f"puzzles of the kind {request.kind} cannot be generated")
+    seen = Seen()
+    shuffling, *drawing = streams_for(request.seed, 3)
     unsolvable = int(request.total * request.unsolvable + 0.5)
     left = [unsolvable, request.total - unsolvable]
     quotas = [Quota(bool(at), wanted, request.cells, seen) for at, wanted in enumerate(left)]

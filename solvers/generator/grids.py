@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterator
 import numpy as np
 
 from puzzlemill.solvers.answers import Status
-from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generating.dice import Dice
-from puzzlemill.solvers.generating.quota import Drawn, Quota
-from puzzlemill.solvers.generating.request import Refused
+from puzzlemill.solvers.columns import NEWLINE, Array, Texts
+from puzzlemill.solvers.generator.quota import Drawn, Quota
+from puzzlemill.solvers.generator.request import Refused, Request
+from puzzlemill.solvers.generator.sampling import Random
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 
+SLASH = ord("/")
 SOLID, CLEAR = -1, 1  # in a plan; 0 leaves a cell to chance
 POOR_YIELD = 0.05
 MOST_PLANTED = 256  # in a round, since each plan is made in Python
@@ -38,9 +40,9 @@ def sift(
         yield kept
 
 
-def scatter(dice: Dice, count: int, cells: int, density: float, plan: Array | None) -> Array:
+def scatter(rng: Random, count: int, cells: int, density: float, plan: Array | None) -> Array:
     """Which cells are solid. A plan moves them and keeps their number, so the density holds."""
-    keys = dice.random_sample((count, cells))
+    keys = rng.random_sample((count, cells))
     if plan is None:
         return keys < density
     solids = (keys < density).sum(axis=1)
@@ -48,3 +50,18 @@ def scatter(dice: Dice, count: int, cells: int, density: float, plan: Array | No
     last = np.sort(keys, axis=1)[np.arange(count), solids - 1]
     solid: Array = keys <= np.where(solids, last, -np.inf)[:, None]
     return solid
+
+
+def grids_from_cells(request: Request, cells: Array) -> Puzzles:
+    lines = np.full((len(cells), request.rows, request.cols + 1), SLASH, np.uint8)
+    lines[:, :, :-1] = cells.reshape(-1, request.rows, request.cols)
+    return puzzles_from_lines(request, lines.reshape(len(cells), -1))
+
+
+def puzzles_from_lines(request: Request, lines: Array) -> Puzzles:
+    """Each row of `lines` is a puzzle with a `/` after every one of its rows. It is overwritten."""
+    if request.rows == 1:
+        lines = np.pad(lines, ((0, 0), (0, 1)))
+    lines[:, -1] = NEWLINE
+    texts = Texts(lines.ravel(), np.arange(len(lines) + 1) * lines.shape[1])
+    return Puzzles.like(Puzzle(request.kind, "", request.rows, request.cols, request.rules), texts)

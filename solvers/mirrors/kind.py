@@ -1,0 +1,59 @@
+"""Grids of mirrors: the fewest that must be turned to lead a beam across."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from puzzlemill.solvers.kinds import Kind, Replay, Written
+
+if TYPE_CHECKING:
+    from puzzlemill.solvers.answers import Answers
+    from puzzlemill.solvers.budget import Budget
+    from puzzlemill.solvers.columns import Array
+    from puzzlemill.solvers.generator.request import Generator
+    from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+
+# Reading and storing are included.
+SECONDS_A_PUZZLE = 1e-6
+SECONDS_A_CELL = 1e-8
+
+
+class Mirrors(Kind):
+    name = "mirrors"
+    generator_options = ("density",)
+
+    def cost(self, puzzles: Puzzles) -> Array:
+        return SECONDS_A_PUZZLE + SECONDS_A_CELL * puzzles.rows * puzzles.cols
+
+    def solve(self, puzzles: Puzzles, budget: Budget) -> Answers:
+        from puzzlemill.solvers.mirrors.solve import solve
+
+        return solve(puzzles, budget)
+
+    def preload(self) -> None:
+        import_module("puzzlemill.solvers.mirrors.solve")
+
+    def replay(self, puzzle: Puzzle, solution: str) -> Replay:
+        from puzzlemill.solvers.mirrors.replay import replay
+
+        return replay(puzzle, solution)
+
+    def replay_written(self, puzzles: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
+        unquoted = [text.replace('"', " ").replace("'", " ") for text, _ in solutions]
+        return [self.replay(puzzles[row], text) for row, text in enumerate(unquoted)]
+
+    def draw(self, puzzle: Puzzle, solution: str | None) -> Iterator[str]:
+        from puzzlemill.solvers.mirrors.draw import draw
+
+        return draw(puzzle, solution)
+
+    def generator(self) -> Generator:
+        from puzzlemill.solvers.mirrors import generate
+
+        return generate
+
+    def judge_text(self, text: str, rows: int, cols: int, rules: str) -> str:
+        lines = text.removesuffix("/").replace("/", "\n")
+        return f"{rows} {cols}\n{lines}\n"
