@@ -9,6 +9,7 @@ import pytest
 import redis
 
 import puzzlemill
+from puzzlemill.solvers import kernel_cache
 from tests.containers.docker import Project, docker, inspect, works
 from tests.containers.stack import eventually, holders, passes_health_check, scale, start_postgres
 from tests.faults.workload import LONG, PROMISED_SECONDS, long_only, sql
@@ -59,7 +60,9 @@ def test_up_gives_a_working_service(stack, workload, monkeypatch):
             assert binding["HostIp"] == "127.0.0.1"
     assert http_status(stack, "/api/batches") == 200
     for container in stack.containers("worker"):
-        assert ".nbc" not in docker("diff", container), "a kernel was compiled at run time"
+        assert kernel_cache.SUFFIX not in docker("diff", container), (
+            "a kernel was compiled at run time"
+        )
 
 
 def test_scaling_in_mid_batch(stack, workload, pace, monkeypatch):
