@@ -10,13 +10,15 @@ from sqlalchemy import Connection, Update, bindparam, case, delete, update
 from puzzlemill.models import chunks as chunk_rows
 from puzzlemill.models import inserting, proofs, tallies
 from puzzlemill.models.database import Database
+from puzzlemill.models.dialects import upsert
 from puzzlemill.models.leases import ACCEPTING, Lease
 from puzzlemill.models.new_rows import NewChunk, NewResults, Tally
 from puzzlemill.models.proofs import Proof
-from puzzlemill.models.schema import batches, chunks, payloads, result_rows
+from puzzlemill.models.schema import batches, chunks, payloads, result_rows, sources
 from puzzlemill.models.timing import Now
 
 RATE_WINDOW_SECONDS = 30
+UNKNOWN_FILE = -1  # the number in `sources` for records whose file is lost with their chunk
 
 
 @dataclass(frozen=True)
@@ -27,10 +29,11 @@ class Outcome:
     proofs: Sequence[Proof] = ()
     remainder: Sequence[NewChunk] = ()
     remainder_lapses: int = 0
+    unchanged: int = 0  # puzzles of a retry that keep the results they had
 
     @property
     def count(self) -> int:
-        return self.results.count if self.results else 0
+        return self.unchanged + (self.results.count if self.results else 0)
 
 
 def commit(
@@ -72,8 +75,11 @@ def _store(
         if not _advance(connection, lease.batch, outcome):
             connection.rollback()
             return False
+        if results and results.columns.get("file") == UNKNOWN_FILE:
+            source = {"batch": lease.batch, "file": UNKNOWN_FILE, "name": "(unknown)"}
+            connection.execute(upsert(connection, sources).on_conflict_do_nothing(), source)
         tallies.add(connection, lease.batch, outcome.tally)
-        proofs.add(connection, sorted(outcome.proofs, key=lambda proof: proof.digest))
+        proofs.add(connection, outcome.proofs)
         return True
 
 

@@ -1,6 +1,9 @@
 """Pausing, resuming, cancelling and requeueing a batch."""
 
-from collections.abc import Callable, Iterable, Sequence
+import secrets
+import time
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import Any
 
 from sqlalchemy import Connection, case, func, select, update
@@ -9,11 +12,15 @@ from puzzlemill.models import chunks as chunk_rows
 from puzzlemill.models import leases
 from puzzlemill.models.chunks import NO_LEASE
 from puzzlemill.models.database import Database
+from puzzlemill.models.errors import PuzzlemillError, Unavailable
 from puzzlemill.models.leases import ACCEPTING, OPEN
 from puzzlemill.models.loading import limit_column
 from puzzlemill.models.new_rows import NewChunk
 from puzzlemill.models.schema import batches, chunks
 from puzzlemill.models.timing import Now
+
+RETRYABLE = (*ACCEPTING, "cancelled", "done")
+SWAP_PAUSE_SECONDS = 0.02
 
 
 def pause(database: Database, batch: int) -> None:
@@ -34,32 +41,59 @@ def cancel(database: Database, batch: int) -> None:
             leases.free(connection, chunks.c.batch == batch)
 
 
-def requeue(
-    database: Database,
-    batch: int,
-    time_limit: float,
-    again: Callable[[Connection], Iterable[NewChunk]],
-) -> int:
-    """Queue the results that `again` reads, and all that was waiting. Returns how many in all."""
-    # Once it is paused no chunk is leased, so voiding the tokens ends all work on the batch.
-    pause(database, batch)
+def requeue(database: Database, batch: int, time_limit: float, again: Iterable[NewChunk]) -> int:
+    """Queue the chunks in `again`, and all that was waiting. Returns how many puzzles in all.
+
+    The new chunks are staged one by one, with a token and no worker, so that nobody leases or
+    frees them. One short transaction then swaps them in. Until it does, the batch is as it was.
+    """
+    token, staged = secrets.token_hex(8), 0
+    try:
+        for chunk in again:
+            with database.write(durable=False) as connection:
+                chunk_rows.add(connection, batch, [chunk], redo=True, token=token)
+                if not _move(connection, batch, RETRYABLE, state=batches.c.state):
+                    connection.rollback()
+                    return 0
+            staged += 1
+        while (waiting := _swap_in(database, batch, time_limit, token, staged)) is None:
+            time.sleep(SWAP_PAUSE_SECONDS)
+        return waiting
+    except BaseException:
+        # What a killed retry leaves staged goes with the next retry, or with the batch.
+        with suppress(PuzzlemillError), database.write() as connection:
+            chunk_rows.remove(connection, chunks.c.batch == batch, chunks.c.token == token)
+        raise
+
+
+def _swap_in(
+    database: Database, batch: int, time_limit: float, token: str, staged: int
+) -> int | None:
+    """None if a worker was in the way, and nothing changed."""
     of_batch = chunks.c.batch == batch
+    rows = select(chunks.c.token).where(of_batch)
     with database.write() as connection:
-        connection.execute(
-            update(chunks).where(of_batch, chunks.c.worker.is_not(None)).values(NO_LEASE)
-        )
-        stopped = (*ACCEPTING, "cancelled", "done")
-        if not _move(connection, batch, stopped, time_limit=limit_column(time_limit)):
+        connection.execute(rows.order_by(chunks.c.id).with_for_update())
+        if not _move(connection, batch, RETRYABLE, time_limit=limit_column(time_limit)):
             return 0
-        chunk_rows.remove(connection, of_batch, chunks.c.redo.is_(True))
-        for chunk in again(connection):
-            chunk_rows.add(connection, batch, [chunk], redo=True)
+        # No commit can land while the batch's row is locked. But one may have added chunks just
+        # before, and whoever holds those now waits for that row, so they cannot be waited for.
+        tokens = connection.scalars(rows.with_for_update(skip_locked=True)).all()
+        if len(tokens) != connection.scalar(select(func.count()).where(of_batch)):
+            connection.rollback()
+            return None
+        if tokens.count(token) != staged:
+            raise Unavailable(f"another retry of batch {batch} came first; nothing was changed")
+        earlier = chunks.c.redo.is_(True) & chunks.c.token.is_distinct_from(token)
+        chunk_rows.remove(connection, of_batch, earlier)
+        held = update(chunks).where(of_batch, chunks.c.token.is_not(None))
+        connection.execute(held.values(NO_LEASE))
         waiting = int(connection.scalar(select(func.sum(chunks.c.size)).where(of_batch)) or 0)
         finished_at = case((batches.c.state == "done", batches.c.finished_at), else_=Now())
         _move(
             connection,
             batch,
-            stopped,
+            RETRYABLE,
             done=batches.c.total - waiting,
             state="queued" if waiting else "done",
             finished_at=None if waiting else finished_at,

@@ -11,11 +11,12 @@ import filelock
 from sqlalchemy import Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from puzzlemill.models.errors import PuzzlemillError, Unavailable
+from puzzlemill.models.errors import Unusable, in_our_terms
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.models.urls import database_url, public_cause, public_name
 
 APPLICATION = "puzzlemill"
+OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 SQLITE_BUSY_SECONDS = 30
 TURNSTILE_SECONDS = 2
 # Without these a connection to a host that has vanished waits for a quarter of an hour.
@@ -32,11 +33,11 @@ SESSION_SETTINGS = {
     "tcp_keepalives_interval": 10,
     "tcp_keepalives_count": 3,
     "jit": "off",
+    # Not an option of the connection, which a pooler would leave behind for other clients.
+    "application_name": APPLICATION,
 }
-
-
-class BadRows(PuzzlemillError):
-    """The database refuses these very rows, and would take others."""
+# A reader may be slow to take in an answer, and holds up no writer, so it gets many leases' time.
+READER_LEASES = 30
 
 
 class Database:
@@ -71,8 +72,10 @@ class Database:
             if self.is_sqlite:
                 held.enter_context(self._writer)
                 self._begin_on_sqlite(connection, durable)
-            elif not durable:
-                connection.exec_driver_sql("SET LOCAL synchronous_commit = off")
+            else:
+                patience = f"idle_in_transaction_session_timeout = {int(lease_seconds() * 1000)}"
+                haste = "" if durable else "; SET LOCAL synchronous_commit = off"
+                connection.exec_driver_sql(f"SET LOCAL {patience}{haste}")
             try:
                 yield connection
                 connection.commit()
@@ -98,10 +101,16 @@ class Database:
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def _sqlite_engine(self) -> Engine:
+        if sqlite3.sqlite_version_info < OLDEST_SQLITE:
+            raise Unusable(
+                f"this Python has SQLite {sqlite3.sqlite_version}, and puzzlemill needs 3.35 or"
+                " later; use a Python from uv or conda-forge, or PostgreSQL with --db, or"
+                " `solve --no-store`"
+            )
         try:
             Path(self.name).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise Unavailable(f"cannot use the database {self.name}: {error.strerror}") from None
+            raise self._error(error, error.strerror) from None
         options = {"isolation_level": None, "timeout": SQLITE_BUSY_SECONDS}
         engine = create_engine(self._url, connect_args=options, max_overflow=-1)
 
@@ -115,19 +124,32 @@ class Database:
         options = {k: v for k, v in POSTGRESQL_OPTIONS.items() if k not in self._url.query}
         engine = create_engine(
             self._url,
-            connect_args={**options, "application_name": APPLICATION, "client_encoding": "utf8"},
+            connect_args={**options, "client_encoding": "utf8"},
             max_overflow=-1,
             pool_pre_ping=True,
             pool_use_lifo=True,
             use_native_hstore=False,
         )
-        patience = int(lease_seconds() * 1000)
+        patience = int(READER_LEASES * lease_seconds() * 1000)
+        settings = {**SESSION_SETTINGS, "idle_in_transaction_session_timeout": patience}
 
         @event.listens_for(engine, "connect")
-        def prepare(connection: Any, _: Any) -> None:
-            settings = {**SESSION_SETTINGS, "idle_in_transaction_session_timeout": patience}
-            connection.execute(";".join(f"SET {k} = {v}" for k, v in settings.items()))
+        def prepare(connection: Any, record: Any) -> None:
+            # A pooler such as PgBouncer makes up the process id that it greets a client with. It
+            # lends each transaction any session, so nothing may be left behind in one.
+            [pid] = connection.execute("SELECT pg_backend_pid()").fetchone()
+            record.info["pooled"] = pid != connection.info.backend_pid
+            if record.info["pooled"]:
+                connection.prepare_threshold = None
+            else:
+                connection.execute(";".join(f"SET {k} = {v}" for k, v in settings.items()))
             connection.commit()
+
+        @event.listens_for(engine, "begin")
+        def begin(connection: Connection) -> None:
+            if connection.info.get("pooled"):
+                driver: Any = connection.connection.driver_connection
+                driver.execute(";".join(f"SET LOCAL {k} = {v}" for k, v in settings.items()))
 
         return engine
 
@@ -138,9 +160,7 @@ class Database:
             yield
         except (DBAPIError, driver.Error) as error:
             cause = getattr(error, "orig", None) or error
-            passing = (driver.OperationalError, driver.InterfaceError, driver.InternalError)
-            kind = Unavailable if isinstance(cause, passing) else PuzzlemillError
-            if isinstance(cause, driver.DataError | driver.IntegrityError):
-                kind = BadRows
-            reason = public_cause(cause, self.url)
-            raise kind(f"cannot use the database {self.name}: {reason}") from None
+            raise self._error(cause, public_cause(cause, self.url)) from None
+
+    def _error(self, cause: BaseException, reason: str | None) -> Exception:
+        return in_our_terms(cause, f"cannot use the database {self.name}: {reason}")

@@ -28,7 +28,7 @@ _LEASE_FIRST = (
     update(chunks)
     .where(chunks.c.id == _FIRST_WAITING.scalar_subquery())
     .values(expires_at=Now() + bindparam("for"))
-    .returning(chunks.c.id, chunks.c.redo, chunks.c.deaths, chunks.c.lapses)
+    .returning(*chunks.c["id", "redo", "deaths", "lapses", "first_position", "size"])
 )
 _MARK_WORKER = update(workers).where(workers.c.name == bindparam("of")).values(leased_at=Now())
 _MARK_SERVED = (
@@ -56,6 +56,8 @@ class Lease(NamedTuple):
     redo: bool
     deaths: int
     lapses: int
+    first_position: int
+    size: int
 
     def holds(self) -> ColumnElement[bool]:
         """The fencing check."""
@@ -107,10 +109,9 @@ def begin_trial(database: Database, lease: Lease, worker: str) -> bool:
         return connection.execute(alone.values(lapses=chunks.c.lapses + 1)).rowcount == 1
 
 
-def give_back(database: Database, lease: Lease, *, died: bool = False) -> None:
+def give_back(database: Database, lease: Lease) -> None:
     """Free the chunk. If it was freed already, its holder lives, so that lapse is not counted."""
-    counts = {"lapses": blame.CLEARED, "deaths": chunks.c.deaths + int(died)}
-    freed = update(chunks).where(lease.holds()).values(**NO_LEASE, **counts)
+    freed = update(chunks).where(lease.holds()).values(**NO_LEASE, lapses=blame.CLEARED)
     with database.write(durable=False) as connection:
         if not connection.execute(freed).rowcount:
             lapsed = update(chunks).where(chunks.c.id == lease.chunk, chunks.c.lapses > 0)
@@ -137,4 +138,4 @@ def _take_from(connection: Connection, batch: int, worker: str, pid: int) -> Lea
         return None
     connection.execute(_MARK_WORKER, {"of": worker})
     limit = math.inf if served.time_limit is None else float(served.time_limit)
-    return Lease(chunk.id, token, batch, limit, chunk.redo, chunk.deaths, chunk.lapses)
+    return Lease(chunk.id, token, batch, limit, *chunk[1:])

@@ -61,10 +61,12 @@ def extend(
 ) -> bool:
     """Store more chunks. False means that the load was taken over, or its batch deleted."""
     with database.write(durable=False) as connection:
+        # The batch's row is locked after the upload, so that the load's heartbeat goes on.
+        chunk_rows.add(connection, load.batch, new)
         total = batches.c.total + sum(chunk.size for chunk in new)
         if not _touch(connection, load, total=total):
+            connection.rollback()
             return False
-        chunk_rows.add(connection, load.batch, new)
         if files:
             rows = [{"batch": load.batch, "file": n, "name": name} for n, name in files.items()]
             connection.execute(insert(sources), rows)

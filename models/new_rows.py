@@ -12,7 +12,7 @@ NULL_WHEN: dict[str, int | str] = {
 }
 
 # Keyed on (facet, label). The facets are `status`, `kind`, `verdict`, `flag` (with the labels
-# `unproven` and `duplicate`), and `answer:KIND` for each kind's histogram.
+# `unproven`, `duplicate` and `reused`), and `answer:KIND` for each kind's histogram.
 Tally = Counter[tuple[str, str]]
 
 

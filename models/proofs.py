@@ -1,9 +1,9 @@
-"""Answers that were dear to prove, kept for every later batch."""
+"""Stored proofs: answers that took a search, kept for every later batch."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, delete, select
 
 from puzzlemill.models.database import Database
 from puzzlemill.models.dialects import upsert
@@ -33,6 +33,17 @@ def find(database: Database, digests: Sequence[bytes]) -> dict[bytes, Proof]:
 
 
 def add(connection: Connection, new: Sequence[Proof]) -> None:
-    if new:
-        rows = [proof._asdict() for proof in new]
-        connection.execute(upsert(connection, proofs).on_conflict_do_nothing(), rows)
+    """Each replaces any stored proof of the same puzzle."""
+    if not new:
+        return
+    # In the order of their keys, so that two transactions cannot wait for each other.
+    rows = [proof._asdict() for _, proof in sorted({p.digest: p for p in new}.items())]
+    insert = upsert(connection, proofs)
+    latest = {name: insert.excluded[name] for name in Proof._fields if name != "digest"}
+    connection.execute(insert.on_conflict_do_update(index_elements=["digest"], set_=latest), rows)
+
+
+def clear(database: Database) -> int:
+    """Returns how many there were."""
+    with database.write() as connection:
+        return connection.execute(delete(proofs)).rowcount

@@ -1,8 +1,9 @@
 """Taking back what silent processes hold, and measuring what waits."""
 
-from typing import NamedTuple
+import time
+from typing import Any, NamedTuple
 
-from sqlalchemy import delete, func, select, text
+from sqlalchemy import Row, delete, func, select, text
 
 from puzzlemill.models import blame, leases
 from puzzlemill.models.database import APPLICATION, Database
@@ -11,14 +12,17 @@ from puzzlemill.models.timing import Now, lease_seconds
 
 RECOVERY_LOCK = 0x70757A02
 
-# The server's own time-out ends a session that is idle in a transaction, but not one that
-# stopped in the middle of a COPY or of reading an answer.
-END_FROZEN_SESSIONS = text("""
-    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+# Our sessions that have written, and wait on their client. The server's own time-out ends one that
+# is idle in a transaction, but not one that stopped in the middle of a statement.
+SILENT_WRITERS = """
+    SELECT pid, state_change, {copied} AS copied FROM pg_stat_activity AS a
     WHERE datname = current_database() AND usename = current_user
-      AND application_name = :application AND pid <> pg_backend_pid()
-      AND xact_start IS NOT NULL AND wait_event_type = 'Client'
-      AND state_change < clock_timestamp() - make_interval(secs => :seconds)
+      AND application_name = :application AND backend_xid IS NOT NULL AND wait_event_type = 'Client'
+"""
+COPIED = "(SELECT bytes_processed FROM pg_stat_progress_copy AS c WHERE c.pid = a.pid)"
+END_SESSION = text("""
+    SELECT pg_terminate_backend(pid) FROM pg_stat_activity
+    WHERE pid = :pid AND state_change = :state_change
 """)
 
 _waiting = (
@@ -33,13 +37,25 @@ class Backlog(NamedTuple):
     oldest_seconds: float  # since the oldest batch with a waiting chunk was submitted
 
 
-def end_frozen_sessions(database: Database) -> int:
-    """Takes no lock, since the frozen session may be the one that holds it."""
-    if database.is_sqlite:
-        return 0
-    with database.read() as connection:
-        values = {"application": APPLICATION, "seconds": lease_seconds()}
-        return len(connection.execute(END_FROZEN_SESSIONS, values).all())
+class SessionWatch:
+    """Ends the writers that have sent nothing for a lease: no statement, and no byte of a COPY."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+        self._first_seen: dict[Row[Any], float] = {}
+
+    def end_frozen(self) -> int:
+        """Takes no lock, since the frozen session may be the one that holds it."""
+        if self._database.is_sqlite:
+            return 0
+        with self._database.read() as connection:
+            reports_copies = (connection.dialect.server_version_info or ()) >= (14,)
+            query = text(SILENT_WRITERS.format(copied=COPIED if reports_copies else "NULL"))
+            silent = connection.execute(query, {"application": APPLICATION}).all()
+            now = time.monotonic()
+            self._first_seen = {writer: self._first_seen.get(writer, now) for writer in silent}
+            frozen = [w for w, since in self._first_seen.items() if now - since > lease_seconds()]
+            return sum(len(connection.execute(END_SESSION, w._asdict()).all()) for w in frozen)
 
 
 def free_expired(database: Database) -> int:

@@ -61,6 +61,7 @@ sources = Table(
 )
 
 # Work not yet done. A chunk is leased while it has a token, and is deleted with its commit.
+# One with a token and no worker is staged by a retry: see `control.requeue`.
 chunks = Table(
     "chunks",
     metadata,

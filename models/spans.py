@@ -15,7 +15,16 @@ from sqlalchemy.sql.functions import FunctionElement
 
 from puzzlemill.models.schema import result_rows
 
-TEXTS = ("id", "extra", "puzzle", "goal", "solution", "message", "claim")  # of any length
+TEXTS = (
+    "id",
+    "extra",
+    "puzzle",
+    "goal",
+    "solution",
+    "message",
+    "claim",
+    "payload",
+)  # of any length
 # A row of this share of the budget gets a span to itself. Its neighbours are handled by columns,
 # and every pass over such a column would otherwise have to cross it.
 ALONE_SHARE = 1 / 16

@@ -122,11 +122,11 @@ class Postgres(_Server):
     def url(self, name="postgres"):
         return f"postgresql://mill:{self.PASSWORD}@127.0.0.1:{self.port}/{name}"
 
-    def new_database(self):
+    def new_database(self, options=""):
         """The URL of an empty one."""
         name = f"mill_{secrets.token_hex(4)}"
         with psycopg.connect(self.url(), autocommit=True) as connection:
-            connection.execute(f"CREATE DATABASE {name}")
+            connection.execute(f"CREATE DATABASE {name} {options}")
         return self.url(name)
 
     def _answers(self):
@@ -134,18 +134,54 @@ class Postgres(_Server):
         return True
 
 
-class Redis(_Server):
-    """It saves nothing, so a restart loses every message."""
+class PgBouncer(_Server):
+    """In transaction mode, with one session for each database."""
 
-    def __init__(self):
+    def __init__(self, postgres):
+        self._program = shutil.which("pgbouncer") or shutil.which("/usr/sbin/pgbouncer")
+        if not self._program:
+            raise Missing("PgBouncer")
+        self.port = free_port()
+        self._url = postgres.url().replace(f":{postgres.port}/", f":{self.port}/")
+        self.folder = Path(tempfile.mkdtemp(prefix="puzzlemill-pgbouncer-"))
+        self.folder.chmod(0o755)
+        (self.folder / "users").write_text(f'"mill" "{postgres.PASSWORD}"\n')
+        settings = [
+            *("[databases]", f"* = host=127.0.0.1 port={postgres.port}", "[pgbouncer]"),
+            *("listen_addr = 127.0.0.1", f"listen_port = {self.port}", "unix_socket_dir ="),
+            *("auth_type = scram-sha-256", "auth_file = users"),
+            *("pool_mode = transaction", "default_pool_size = 1"),
+        ]
+        (self.folder / "pgbouncer.ini").write_text("\n".join([*settings, ""]))
+
+    def start(self):
+        user = "nobody" if os.geteuid() == 0 else None  # it refuses root
+        self._launch([self._program, "pgbouncer.ini"], cwd=self.folder, user=user)
+
+    def _answers(self):
+        psycopg.connect(self._url, connect_timeout=5).close()
+        return True
+
+
+class Redis(_Server):
+    """It saves nothing, so a restart loses every message.
+
+    Given `tls`, a certificate's file and its key's, it also listens on `tls_port`.
+    """
+
+    def __init__(self, tls=None):
         if not shutil.which("redis-server"):
             raise Missing("redis-server")
         self.port = free_port()
+        self._tls, self.tls_port = tls, free_port()
         self.url = f"redis://127.0.0.1:{self.port}/0"
         self.folder = Path(tempfile.mkdtemp(prefix="puzzlemill-redis-"))
 
     def start(self):
         options = ["--port", str(self.port), "--bind", "127.0.0.1", "--save", ""]
+        if self._tls:
+            options += ["--tls-port", str(self.tls_port), "--tls-auth-clients", "no"]
+            options += ["--tls-cert-file", self._tls[0], "--tls-key-file", self._tls[1]]
         self._launch(["redis-server", *options], cwd=self.folder)
 
     def client(self):

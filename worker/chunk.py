@@ -3,25 +3,32 @@
 A payload is a header's length (4 bytes), the header in JSON, the arrays that the header lists,
 and the puzzles' text. An array that only counts up, or never changes, is just its first value
 and its step. Queued chunks outlive an upgrade, so a change here needs a new FORMAT.
+
+The header's first field is a checksum of all that follows it. Format 1 has none.
 """
 
 from __future__ import annotations
 
+import base64
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import orjson
+import xxhash
 from numpy.typing import NDArray
 
+from puzzlemill.models.errors import DamagedChunk
 from puzzlemill.models.new_rows import NewChunk
-from puzzlemill.solvers.columns import Array, Labels, Texts
+from puzzlemill.solvers.columns import NEWLINE, Array, Labels, Texts
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.worker import first_format
 from puzzlemill.worker.records import Records
 
 FORMAT = 2
+CHECKSUM_FIELD = b'{"checksum":"%016x",'
+CHECKED_FROM = 4 + len(CHECKSUM_FIELD % 0)
 OPTIONAL_COLUMNS = ("id", "extra", "message", "claim")
 
 
@@ -60,13 +67,47 @@ def pack(chunk: Chunk) -> NewChunk:
             **{name: getattr(records, name) for name in OPTIONAL_COLUMNS},
         }
     )
-    payload = b"".join([len(header).to_bytes(4, "little"), header, *parts, puzzles.text.data.data])
+    checked = b"".join([header[1:], *parts, puzzles.text.data.data])
+    field = CHECKSUM_FIELD % xxhash.xxh3_64_intdigest(checked)
+    payload = b"".join([(len(field) + len(header) - 1).to_bytes(4, "little"), field, checked])
     return NewChunk(int(chunk.position[0]), len(chunk), payload)
 
 
-def unpack(payload: bytes) -> Chunk:
-    at = 4 + int.from_bytes(payload[:4], "little")
-    header = orjson.loads(payload[4:at])
+def unpack(payload: bytes | None) -> Chunk:
+    if payload is None:
+        raise DamagedChunk("its payload is missing")
+    try:
+        at = 4 + int.from_bytes(payload[:4], "little")
+        header = orjson.loads(payload[4:at])
+        if header["format"] not in (1, FORMAT):
+            raise DamagedChunk(f"its payload has the unknown format {header['format']!r:.20}")
+        checksum = xxhash.xxh3_64_intdigest(memoryview(payload)[CHECKED_FROM:])
+        if header["format"] == 1 or int(header["checksum"], 16) == checksum:
+            chunk = _unpack(payload, header, at)
+            if _is_whole(chunk):
+                return chunk
+    except (ValueError, TypeError, LookupError, AttributeError, OverflowError):
+        pass
+    raise DamagedChunk("its payload is damaged")
+
+
+def to_text(chunk: Chunk) -> str:
+    return base64.b64encode(pack(chunk).payload).decode()
+
+
+def from_text(text: str) -> Chunk:
+    return unpack(base64.b64decode(text))
+
+
+def _is_whole(chunk: Chunk) -> bool:
+    """Kernels check no bounds, so a payload with no checksum must at least have its shape."""
+    text = chunk.records.puzzles.text
+    if len(text) != len(chunk) or text.offsets[-1] != len(text.data):
+        return False
+    return bool((text.data[text.offsets[1:] - 1] == NEWLINE).all())
+
+
+def _unpack(payload: bytes, header: dict[str, Any], at: int) -> Chunk:
     arrays: dict[str, Array] = {}
     for name, (dtype, count, *line) in header["arrays"].items():
         if line:

@@ -3,12 +3,12 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import Unavailable
+from puzzlemill.models.errors import Unavailable, describe
 from puzzlemill.worker.presence import CHORE_SECONDS, Presence
-from puzzlemill.worker.repeating import repeating
+from puzzlemill.worker.repeating import Patience, repeating
 from puzzlemill.worker.working import RETRY_SECONDS, Slot
 
 IDLE_SECONDS = 0.25
@@ -40,7 +40,8 @@ class Runner:
         threads = [threading.Thread(target=self._run, args=[slot], daemon=True) for slot in slots]
         try:
             with repeating(presence.end_frozen_sessions, CHORE_SECONDS):
-                presence.attend()
+                with suppress(Unavailable):  # the slots meet it too, and say so
+                    presence.attend()
                 with repeating(presence.attend, CHORE_SECONDS):
                     for thread in threads:
                         thread.start()
@@ -55,22 +56,24 @@ class Runner:
             presence.leave()
 
     def _run(self, slot: Slot) -> None:
+        patience = Patience()
         while True:
             seen = self._changes
             if slot.stopped:
                 return
             try:
                 if slot.work_chunk():
+                    patience.reset()
                     self._announce_change()
                 else:
                     self._wait_beyond(seen, IDLE_SECONDS)
-            except (Unavailable, OSError) as error:
-                self._on_trouble(f"{error}; trying again")
-                time.sleep(RETRY_SECONDS)
             except BaseException as error:
-                self._error = error
-                self._announce_change()
-                return
+                if not (isinstance(error, Exception) and patience.bears(error)):
+                    self._error = error
+                    self._announce_change()
+                    return
+                self._on_trouble(f"{describe(error)}; trying again")
+                time.sleep(RETRY_SECONDS)
 
     def _announce_change(self) -> None:
         with self._changed:

@@ -40,3 +40,6 @@ def start_logging() -> None:
     # The supervisor already reports deaths and outages, in one line each.
     for library in ("celery", "kombu", "multiprocessing", "psycopg", "py.warnings", "sqlalchemy"):
         logging.getLogger(library).setLevel(logging.CRITICAL)
+    # But only Celery knows why it could not run a task.
+    for part in ("celery.app.trace", "celery.worker.request"):
+        logging.getLogger(part).setLevel(logging.ERROR)

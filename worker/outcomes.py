@@ -1,31 +1,36 @@
 """Deciding what becomes of a leased chunk. Storing that is `working`'s job."""
 
+from collections import Counter
+from dataclasses import replace
+from typing import Any
+
 import numpy as np
 
-from puzzlemill.models import blame, reading
-from puzzlemill.models.committing import Outcome
+from puzzlemill.models import batches, blame, reading
+from puzzlemill.models import chunks as chunk_rows
+from puzzlemill.models.committing import UNKNOWN_FILE, Outcome
 from puzzlemill.models.database import Database
+from puzzlemill.models.errors import DamagedChunk, Unusable
 from puzzlemill.models.leases import Lease
-from puzzlemill.models.proofs import Proof
+from puzzlemill.models.new_rows import NewResults
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.worker import redoing, remembering, solving
-from puzzlemill.worker.chunk import Chunk, pack
+from puzzlemill.worker import proof_cache, redoing, solving
+from puzzlemill.worker.chunk import Chunk, pack, to_text, unpack
 from puzzlemill.worker.result_rows import results_of, tally_of, widest_of
+
+# What a `failed` row leaves out, tried in turn until the database takes one. The last leaves
+# only numbers and a few ASCII words, so nothing that the user wrote can have it refused.
+_PUZZLE, _FIELDS = ("puzzle", "goal"), ("id", "extra", "claim", "warning")
+OMISSIONS = ((), _PUZZLE, _FIELDS, _PUZZLE + _FIELDS)
 
 
 def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Outcome | None:
     """None if the work was cancelled before it gave anything."""
     troubled = lease.deaths >= blame.DEATHS_TO_SPLIT or lease.lapses >= blame.LAPSES_TO_SPLIT
     if troubled and len(chunk) > 1:
-        pieces = [pack(chunk.take(rows)) for rows in solving.split(np.arange(len(chunk)))]
-        lapses = min(lease.lapses, blame.LAPSES_TO_SPLIT - 1)
-        return Outcome(remainder=pieces, remainder_lapses=lapses)
-    proofs: list[Proof] = []
-    if cause := _cause_of_failure(lease):
-        answers = Answers.all(Status.FAILED, 1, cause)
-    else:
-        answers, proofs = remembering.solve(database, chunk.records.puzzles, budget)
+        return split(lease, chunk)
+    answers, proofs, reused = proof_cache.solve(database, chunk.records.puzzles, budget)
     done = np.flatnonzero(answers.status != Status.PENDING)
     if not len(done):
         return None
@@ -34,21 +39,95 @@ def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Ou
         chunk, answers = chunk.take(done), answers.take(done)
     old_rows = reading.rows_at(database, lease.batch, chunk.position.tolist()) if lease.redo else ()
     if lease.redo and len(old_rows) != len(chunk):
-        return None  # the batch is being deleted
+        raise DamagedChunk("the results that it was to replace are gone")
     old = redoing.answers_of(old_rows)
     if lease.redo:
         answers = redoing.best_of(old, answers)
     results = results_of(chunk, answers)
     tally = tally_of(chunk, answers, *map(results.columns.get, ("verdict", "duplicate_of")))
+    tally["flag", "reused"] = reused
     if lease.redo:
         verdicts, duplicates = zip(*((r.verdict, r.duplicate_of) for r in old_rows), strict=True)
         tally.subtract(tally_of(chunk, old, verdicts, duplicates))
     return Outcome(results, tally, widest_of(chunk, answers), proofs, rest)
 
 
-def _cause_of_failure(lease: Lease) -> str | None:
+def split(lease: Lease, chunk: Chunk) -> Outcome:
+    """Hand it back in pieces, to find the puzzle at fault."""
+    pieces = [pack(chunk.take(rows)) for rows in solving.split(np.arange(len(chunk)))]
+    return Outcome(remainder=pieces, remainder_lapses=min(lease.lapses, blame.LAPSES_TO_SPLIT - 1))
+
+
+def cause_of_failure(lease: Lease) -> str | None:
+    """Why a puzzle that is alone in its chunk is not to be run again."""
+    if lease.size > 1:
+        return None
     if lease.deaths >= blame.DEATHS_TO_FAIL:
         return f"the worker's process died {lease.deaths} times on this puzzle alone"
     if (trials := lease.lapses - blame.LAPSES_TO_SUSPECT) >= blame.TRIALS_TO_FAIL:
         return f"{trials} workers in a row vanished while they ran this puzzle alone"
     return None
+
+
+def failure(lease: Lease, chunk: Chunk, cause: str, omitted: tuple[str, ...]) -> Outcome:
+    """For a chunk of one puzzle. A row that omits anything keeps the record for `retry`."""
+    if lease.redo:
+        return Outcome(unchanged=1)
+    answers, shown = Answers.all(Status.FAILED, 1, _ascii(cause)), chunk
+    extras: dict[str, Any] = dict.fromkeys(omitted)
+    if "claim" in omitted:
+        shown = replace(chunk, records=replace(chunk.records, claim=None, message=None))
+        extras["verdict"] = chunk.records.claim and ["unknown"]
+    if omitted:
+        extras["payload"] = to_text(chunk)
+    columns = {**results_of(shown, answers).columns, **extras}
+    tally = tally_of(chunk, answers, columns.get("verdict"), columns.get("duplicate_of"))
+    return Outcome(NewResults(1, columns), tally, widest_of(chunk, answers))
+
+
+def loss(database: Database, lease: Lease, damage: DamagedChunk) -> Outcome | None:
+    """A `failed` row for each puzzle of a chunk that cannot be read. None if the batch is gone."""
+    if lease.redo:
+        return Outcome(unchanged=lease.size)
+    batch = batches.find(database, lease.batch)
+    if batch is None:
+        return None
+    constants = batch.outline["constants"]
+    columns = {
+        "position": _positions_of_lost(database, lease, batch.total),
+        "file": constants.get("file", UNKNOWN_FILE),
+        "line": 0,
+        "kind": constants.get("kind"),
+        "status": "failed",
+        "solution": "",
+        "verdict": "unknown" if batch.outline["checked"] else None,
+        "message": _ascii(f"its stored chunk cannot be read: {damage}; submit this record again"),
+    }
+    facets = [facet for facet in ("status", "kind", "verdict") if columns[facet]]
+    tally = Counter({(facet, columns[facet]): lease.size for facet in facets})
+    return Outcome(NewResults(lease.size, columns), tally)
+
+
+def _positions_of_lost(database: Database, lease: Lease, total: int) -> list[int]:
+    """A chunk's positions need not be adjacent. They are those that nothing else accounts for.
+
+    Chunks are read before results, so one that is committed meanwhile is still seen. Two
+    damaged chunks may swap positions, which is harmless since neither has anything to put there.
+    """
+    first, last, span = lease.first_position, 0, lease.size
+    while last < total:
+        last, span = min(first + span - 1, total), 4 * span
+        free = set(range(first, last + 1))
+        for payload in chunk_rows.payloads_up_to(database, lease.batch, last, lease.chunk):
+            try:
+                free.difference_update(unpack(payload).position.tolist())
+            except DamagedChunk:
+                continue
+        free.difference_update(chunk_rows.answered(database, lease.batch, first, last))
+        if len(free) >= lease.size:
+            return sorted(free)[: lease.size]
+    raise Unusable(f"batch {lease.batch} has a damaged chunk that matches none of its positions")
+
+
+def _ascii(text: str) -> str:
+    return text.encode("ascii", "backslashreplace").decode().replace("\0", " ")

@@ -29,6 +29,7 @@ class Presence:
             self.name, host, _machine(), pid, VERSION, slots, only_batch
         )
         self._database = database
+        self._sessions = recovery.SessionWatch(database)
         self._announced_at = -float("inf")
         self._attended_at = time.monotonic()
         self._held_back = False
@@ -47,7 +48,7 @@ class Presence:
 
     def end_frozen_sessions(self) -> None:
         """Call this as often, from a thread that never waits for a row: they may hold any."""
-        if ended := recovery.end_frozen_sessions(self._database):
+        if ended := self._sessions.end_frozen():
             log.warning("ended %d frozen database session(s)", ended)
 
     def finish_deletes(self) -> None:
@@ -59,7 +60,9 @@ class Presence:
             workers.retire(self._database, self.name)
 
     def _announce(self) -> None:
-        tables = sorted(table.name for table in folder.listing())
+        tables = self._tables
+        with suppress(OSError):  # the sign of life matters more than the list
+            tables = sorted(table.name for table in folder.listing())
         due = time.monotonic() - self._announced_at > lease_seconds() / 4
         if due or tables != self._tables:
             workers.announce(self._database, self._identity, tables)

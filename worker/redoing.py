@@ -1,27 +1,33 @@
 """Stored results, turned back into puzzles and answers so that they can be run again."""
 
 from collections.abc import Iterator, Sequence
+from itertools import groupby
 from typing import Any
 
 import numpy as np
-from sqlalchemy import Connection, Row
+from sqlalchemy import Row
 
 from puzzlemill.models import reading
 from puzzlemill.models.batches import BatchRow
+from puzzlemill.models.database import Database
 from puzzlemill.models.new_rows import NewChunk
+from puzzlemill.models.schema import result_rows
 from puzzlemill.models.selecting import WORTH_RETRYING
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.columns import Labels, OptionalTexts
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
-from puzzlemill.worker.chunk import Chunk, pack
+from puzzlemill.worker.chunk import Chunk, from_text, pack
 from puzzlemill.worker.cutting import cut
 from puzzlemill.worker.records import Records
+
+# The rows of a damaged chunk have neither, so there is nothing to run again.
+HAS_PUZZLE = result_rows.c.puzzle.is_not(None) | result_rows.c.payload.is_not(None)
 
 
 def puzzle_of(result: Any) -> Puzzle:
     """From a stored row, or anything else with a result's fields."""
-    if result.status == "invalid":
+    if result.status == "invalid" or not result.puzzle:
         return Puzzle(result.kind or "", result.puzzle or "", 0, 0, valid=False)
     kind = KINDS[result.kind]
     rules = kind.rules_of({rule.name: getattr(result, rule.name) for rule in kind.rules})
@@ -29,11 +35,20 @@ def puzzle_of(result: Any) -> Puzzle:
 
 
 def chunk_of(rows: Sequence[Row[Any]]) -> Chunk:
+    parts: list[Records] = []
+    for packed, run in groupby(rows, lambda row: row.payload is not None):
+        some = list(run)
+        parts += [from_text(r.payload).records for r in some] if packed else [_records_of(some)]
+    positions, files = ([getattr(row, name) for row in rows] for name in ("position", "file"))
+    return Chunk(Records.concat(parts), np.array(positions, np.int64), np.array(files, np.int64))
+
+
+def _records_of(rows: Sequence[Row[Any]]) -> Records:
     def optional(name: str) -> OptionalTexts:
         column = [getattr(row, name) for row in rows]
         return column if column.count(None) < len(column) else None
 
-    records = Records(
+    return Records(
         Puzzles.of([puzzle_of(row) for row in rows]),
         Labels.of([row.file_name for row in rows]),
         np.array([row.line for row in rows], np.int64),
@@ -42,17 +57,14 @@ def chunk_of(rows: Sequence[Row[Any]]) -> Chunk:
         optional("warning"),
         optional("claim"),
     )
-    positions, files = ([getattr(row, name) for row in rows] for name in ("position", "file"))
-    return Chunk(records, np.array(positions, np.int64), np.array(files, np.int64))
 
 
-def chunks_to_retry(
-    connection: Connection, batch: BatchRow, time_limit: float
-) -> Iterator[NewChunk]:
-    for rows in reading.stored_rows(connection, batch, WORTH_RETRYING):
-        whole = chunk_of(rows)
-        for part in cut(whole.records, time_limit):
-            yield pack(whole.take(part))
+def chunks_to_retry(database: Database, batch: BatchRow, time_limit: float) -> Iterator[NewChunk]:
+    with database.read_at_leisure() as connection:
+        for rows in reading.stored_rows(connection, batch, WORTH_RETRYING, HAS_PUZZLE):
+            whole = chunk_of(rows)
+            for part in cut(whole.records, time_limit):
+                yield pack(whole.take(part))
 
 
 def answers_of(rows: Sequence[Row[Any]]) -> Answers:

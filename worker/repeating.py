@@ -1,21 +1,50 @@
-"""Doing something at intervals, on a thread, for as long as a block lasts."""
+"""Doing something again: at intervals on a thread, or after an error."""
 
+import logging
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 
-from puzzlemill.models.errors import Unavailable
+from puzzlemill.models.errors import Fault, classify, describe
+
+LASTING_TRIES = 3
+
+log = logging.getLogger("puzzlemill.worker")
+
+
+class Patience:
+    """Whether a loop goes on after an error.
+
+    One that is sorted as lasting still gets a few tries, since a moment's shortage of file
+    handles, or a statement cancelled by hand, looks the same as one that stays.
+    """
+
+    def __init__(self) -> None:
+        self._lasting = 0
+
+    def bears(self, error: Exception) -> bool:
+        self._lasting += classify(error) is not Fault.PASSING
+        return self._lasting < LASTING_TRIES
+
+    def reset(self) -> None:
+        """Call this after each success."""
+        self._lasting = 0
 
 
 @contextmanager
 def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
-    """An outage skips a beat. Leaving the block does not wait for a beat that hangs."""
+    """An error skips a beat and no more. Leaving the block does not wait for a beat that hangs."""
     stop = threading.Event()
 
     def loop() -> None:
+        said = ""
         while not stop.wait(seconds):
-            with suppress(Unavailable):
+            try:
                 action()
+            except Exception as error:
+                # An outage is met, and said, by the work that this thread serves.
+                if classify(error) is not Fault.PASSING and describe(error) != said:
+                    log.warning("%s; trying again", said := describe(error))
 
     thread = threading.Thread(target=loop, daemon=True)
     thread.start()

@@ -5,6 +5,7 @@ import math
 
 import numpy as np
 
+from puzzlemill.models.errors import Fault, classify, describe
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.budget import Budget
@@ -21,13 +22,12 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
     """A solver's exception fails the puzzle that raised it, and no other."""
     try:
         return kinds.solve(puzzles, budget)
-    except OSError:
-        raise  # the machine's trouble, not the puzzle's
     except Exception as error:
+        if classify(error) is not Fault.PUZZLES:
+            raise
         if len(puzzles) == 1:
             log.debug("a solver failed", exc_info=True)
-            cause = " ".join(f"{type(error).__name__}: {error}".split()).rstrip(":")[:300]
-            return Answers.all(Status.FAILED, 1, f"the solver failed: {cause}")
+            return Answers.all(Status.FAILED, 1, f"the solver failed: {describe(error)}")
     first, second = np.array_split(np.arange(len(puzzles)), 2)
     parts = [(first, solve(puzzles.take(first), budget))]
     if not budget.turn_is_over:

@@ -13,16 +13,18 @@ from collections.abc import Callable
 
 from puzzlemill.models import migrating, recovery, workers
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import Unavailable
+from puzzlemill.models.errors import Fault, Unusable, classify, describe
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.worker.broker import Broker
-from puzzlemill.worker.pool_process import kill_tree, start_module
+from puzzlemill.worker.pool_process import GIVE_UP, kill_tree, start_module, start_pool
 from puzzlemill.worker.presence import CHORE_SECONDS, Presence, is_running
+from puzzlemill.worker.repeating import Patience
 
 # A stall is counted in rounds of chores, so that an outage or a freeze adds nothing to it.
 STARTING_ROUNDS = 30  # a new pool imports a good deal before it takes its first task
 SPARE_ROUNDS = 8  # beyond a lease, which is how long a frozen worker can hold the others up
 LEAVING_SECONDS = 5
+FAILED_STARTS = 3  # pools in a row that exit with an error before they lease anything
 
 log = logging.getLogger("puzzlemill.worker")
 
@@ -40,14 +42,19 @@ class Supervisor:
         self._builder: subprocess.Popen[bytes] | None = None
         self._broker_seen_at = 0.0
         self._stalled_rounds = 0
+        self._failed_starts = 0
         self._last_lease: float | None = None
         self._error: BaseException | None = None
 
     def run(self) -> None:
-        """Until SIGTERM or Ctrl-C, which hand back the chunks in hand."""
+        """Until SIGTERM or Ctrl-C, which hand back the chunks in hand, or a fault that lasts."""
         stopping: list[int] = []
-        for number in (signal.SIGTERM, signal.SIGINT):
+        for number in (signal.SIGTERM, signal.SIGINT, GIVE_UP):
             signal.signal(number, lambda number, _: stopping.append(number))
+        while not self._reaches_servers():
+            time.sleep(CHORE_SECONDS)
+            if stopping:
+                return
         log.info(
             "worker=%s slots=%d database=%s broker=%s",
             *(self._name, self._slots, self._database.name, self._broker.name),
@@ -60,16 +67,31 @@ class Supervisor:
         self._shut_down()
         if self._error:
             raise self._error
+        if GIVE_UP in stopping:
+            raise Unusable("the worker stopped at the fault above; its chunks wait for another")
+
+    def _reaches_servers(self) -> bool:
+        try:
+            migrating.migrate(self._database)
+            self._broker.depth()
+        except Exception as error:
+            if classify(error) is not Fault.PASSING:
+                raise
+            log.warning("%s; trying again", describe(error))
+            return False
+        return True
 
     def _repeat(self, chores: Callable[[], None]) -> None:
+        patience = Patience()
         while not self._stop.is_set():
             try:
                 chores()
-            except (Unavailable, OSError) as error:
-                log.warning("%s", error)
-            except BaseException as error:
-                self._error = error
-                self._stop.set()
+                patience.reset()
+            except Exception as error:
+                log.warning("%s", describe(error))
+                if not patience.bears(error):
+                    self._error = error
+                    self._stop.set()
             self._stop.wait(CHORE_SECONDS)
 
     def _tend_database(self) -> None:
@@ -90,6 +112,9 @@ class Supervisor:
         if self._pool is None:
             self._restart_pool()
         elif self._pool.poll() is not None:
+            self._failed_starts += self._pool.returncode > 0
+            if self._failed_starts >= FAILED_STARTS:
+                raise Unusable("the worker's pool cannot start, for the cause logged above")
             self._restart_pool("the pool died", crashed=True)
         elif self._is_stalled(len(holders)):
             self._restart_pool("a slot is free and work waits, but none was taken")
@@ -110,7 +135,7 @@ class Supervisor:
             and not workers.holds_suspect(self._database, self._name)
         )
         if last_lease != self._last_lease:
-            self._stalled_rounds, self._last_lease = 0, last_lease
+            self._stalled_rounds, self._failed_starts, self._last_lease = 0, 0, last_lease
         elif could_work:
             self._stalled_rounds += 1
         else:
@@ -126,8 +151,7 @@ class Supervisor:
             self._last_lease = workers.last_lease(self._database, self._name)
         with self._pool_lock:
             if not self._stop.is_set():
-                arguments = (self._name, str(self._slots))
-                self._pool = start_module(self._database, "puzzlemill.worker.pool", *arguments)
+                self._pool = start_pool(self._database, self._name, self._slots)
                 self._stalled_rounds = -STARTING_ROUNDS
 
     def _build_requested_tables(self) -> None:

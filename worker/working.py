@@ -8,13 +8,20 @@ from contextlib import suppress
 
 from puzzlemill.models import blame, committing, leases
 from puzzlemill.models.committing import Outcome
-from puzzlemill.models.database import BadRows, Database
-from puzzlemill.models.errors import PuzzlemillError, Unavailable
+from puzzlemill.models.database import Database
+from puzzlemill.models.errors import (
+    DamagedChunk,
+    Fault,
+    PuzzlemillError,
+    Unusable,
+    classify,
+    describe,
+)
 from puzzlemill.models.leases import Lease
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.worker import outcomes
-from puzzlemill.worker.chunk import unpack
+from puzzlemill.worker.chunk import Chunk, unpack
 from puzzlemill.worker.repeating import repeating
 from puzzlemill.worker.solving import TURN_SECONDS
 
@@ -47,7 +54,6 @@ class Slot:
         self._next: Lease | None = None
         self._budget = Budget()
         self._unreturned: Lease | None = None
-        self._died = False
         self._renewed_at = 0.0
         self.stopped = False
 
@@ -57,24 +63,17 @@ class Slot:
         self._budget.cancel()
 
     def work_chunk(self) -> Outcome | None:
-        """None if no chunk waits."""
+        """None if no chunk waits. An error that is raised here is no puzzle's fault."""
         self._give_back()
         lease, self._next = self._next or self._take(), None
         if lease is None:
             return None
-        self._unreturned, self._died = lease, False
+        self._unreturned = lease
         self._renewed_at = started = time.monotonic()
         try:
             outcome = self._work(lease)
-        except Exception as error:
-            if isinstance(error, PuzzlemillError | OSError) and not isinstance(error, BadRows):
-                raise
-            # It would happen again. As after a death, the chunk is split, and in the end failed.
-            outcome, self._died = None, True
-            self._on_trouble(f"batch={lease.batch} {type(error).__name__}: {error}"[:300])
-            time.sleep(RETRY_SECONDS)
         finally:
-            with suppress(Unavailable):
+            with suppress(PuzzlemillError):  # the next call tries again
                 self._give_back()
         self._report(lease, outcome, time.monotonic() - started)
         return outcome or Outcome()
@@ -92,14 +91,56 @@ class Slot:
         with repeating(lambda: self._keep(lease, budget), CHECK_SECONDS):
             if lease.lapses >= blame.LAPSES_TO_SUSPECT and not self._await_trial(lease, budget):
                 return None
-            payload = leases.payload(self._database, lease)
-            if payload is None or self.stopped:
-                return None
-            outcome = outcomes.decide(self._database, lease, unpack(payload), budget)
-            del payload  # a big grid is not held twice through the commit
-            if outcome is None or not self._commit(lease, outcome):
-                return None
-        self._unreturned = None
+            try:
+                outcome = self._finish(lease, self._load(lease), budget)
+            except DamagedChunk as damage:
+                outcome = self._write_off(lease, damage)
+        if outcome:
+            self._unreturned = None
+        return outcome
+
+    def _load(self, lease: Lease) -> Chunk:
+        chunk = unpack(leases.payload(self._database, lease))
+        if (len(chunk), chunk.position[0]) != (lease.size, lease.first_position):
+            raise DamagedChunk("its payload is another chunk's")
+        return chunk
+
+    def _finish(self, lease: Lease, chunk: Chunk, budget: Budget) -> Outcome | None:
+        if self.stopped:
+            return None
+        if cause := outcomes.cause_of_failure(lease):
+            return self._fail(lease, chunk, cause)
+        try:
+            return self._commit(lease, outcomes.decide(self._database, lease, chunk, budget))
+        except Exception as error:
+            if classify(error) is not Fault.PUZZLES or isinstance(error, DamagedChunk):
+                raise
+            cause = describe(error)
+        if len(chunk) > 1:
+            return self._commit(lease, outcomes.split(lease, chunk))
+        return self._fail(lease, chunk, cause)
+
+    def _fail(self, lease: Lease, chunk: Chunk, cause: str) -> Outcome | None:
+        """Store the fullest `failed` row that the database takes."""
+        for omitted in outcomes.OMISSIONS:
+            try:
+                outcome = self._commit(lease, outcomes.failure(lease, chunk, cause, omitted))
+            except Exception as error:
+                if classify(error) is not Fault.PUZZLES:
+                    raise
+                refusal = describe(error)
+            else:
+                self._on_trouble(f"batch {lease.batch}: a puzzle failed: {cause}")
+                return outcome
+        raise Unusable(f"not even a bare `failed` result can be stored: {refusal}")
+
+    def _write_off(self, lease: Lease, damage: DamagedChunk) -> Outcome | None:
+        # A payload is also missing once another worker has finished its chunk.
+        if not leases.is_held(self._database, lease):
+            return None
+        if outcome := self._commit(lease, outcomes.loss(self._database, lease, damage)):
+            fate = "keep their earlier results" if lease.redo else "are failed"
+            self._on_trouble(f"batch {lease.batch}: a chunk's puzzles {fate}, since {damage}")
         return outcome
 
     def _await_trial(self, lease: Lease, budget: Budget) -> bool:
@@ -116,20 +157,25 @@ class Slot:
             leases.renew(self._database, lease)
             self._renewed_at = time.monotonic()
 
-    def _commit(self, lease: Lease, outcome: Outcome) -> bool:
-        """Sit out an outage. If a commit landed unseen, the fence stops its repeat."""
-        while True:
+    def _commit(self, lease: Lease, outcome: Outcome | None) -> Outcome | None:
+        """The outcome, if it was stored. An outage is sat out.
+
+        If a commit landed unseen, the fence stops its repeat.
+        """
+        while outcome:
             try:
-                return committing.commit(self._database, lease, outcome, self._take_next)
-            except Unavailable as error:
-                if self.stopped:
+                stored = committing.commit(self._database, lease, outcome, self._take_next)
+                return outcome if stored else None
+            except PuzzlemillError as error:
+                if self.stopped or classify(error) is not Fault.PASSING:
                     raise
                 self._on_trouble(f"{error}; trying again")
                 time.sleep(RETRY_SECONDS)
+        return None
 
     def _give_back(self) -> None:
         if self._unreturned:
-            leases.give_back(self._database, self._unreturned, died=self._died)
+            leases.give_back(self._database, self._unreturned)
             self._unreturned = None
 
     def _report(self, lease: Lease, outcome: Outcome | None, seconds: float) -> None:
@@ -138,5 +184,7 @@ class Slot:
         else:
             left = sum(chunk.size for chunk in outcome.remainder)
             what = f"results={outcome.count} handed_back={left}"
+            if reused := outcome.tally["flag", "reused"]:
+                what += f" proofs_reused={reused}"
         place = f"batch={lease.batch} chunk={lease.chunk} worker={self._worker}"
         log.info("%s %s seconds=%.2f", place, what, seconds)

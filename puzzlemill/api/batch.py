@@ -107,9 +107,8 @@ class Batch:
         row = self._whole_row()
         own = math.inf if row.time_limit is None else row.time_limit
         limit = own if time_limit is None else checks.seconds(time_limit)
-        waiting = control.requeue(
-            self._database, self.id, limit, lambda reader: chunks_to_retry(reader, row, limit)
-        )
+        again = chunks_to_retry(self._database, row, limit)
+        waiting = control.requeue(self._database, self.id, limit, again)
         self._mill._wake_workers()
         return waiting
 

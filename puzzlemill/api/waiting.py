@@ -8,8 +8,9 @@ from contextlib import ExitStack
 from typing import TYPE_CHECKING
 
 from puzzlemill.api.status import FINISHED, BatchStatus
-from puzzlemill.errors import PuzzlemillError, Unavailable, WaitTimeout
-from puzzlemill.models import workers
+from puzzlemill.errors import PuzzlemillError, WaitTimeout
+from puzzlemill.models import tallies, workers
+from puzzlemill.models.errors import Fault, classify
 
 if TYPE_CHECKING:
     from puzzlemill.api.batch import Batch
@@ -52,6 +53,7 @@ def wait(
         while True:
             watch(status)
             if status.state in FINISHED:
+                _note_reuse(batch)
                 return status
             if status.message:
                 raise PuzzlemillError(f"batch {batch.id} cannot run: {status.message}")
@@ -64,7 +66,9 @@ def wait(
                     seconds = min(1.3 * seconds, POLL_SECONDS)
                     status = batch.status()
                     continue
-            except Unavailable as error:
+            except PuzzlemillError as error:
+                if classify(error) is not Fault.PASSING:
+                    raise
                 hindrance = str(error)
                 if time.monotonic() < deadline:
                     remind(f"{error}; trying again")
@@ -75,6 +79,15 @@ def wait(
                 f"batch {batch.id} did not finish in {timeout:g} s: "
                 + "; ".join(filter(None, (progress, hindrance)))
             )
+
+
+def _note_reuse(batch: Batch) -> None:
+    """The count is in the database, so it is the same whichever process did the work."""
+    if reused := tallies.read(batch._database, batch.id, ["flag"])["flag"].get("reused"):
+        batch._mill._warn(
+            f"batch {batch.id} reused {reused:,} stored proof{'s' * (reused > 1)};"
+            " `puzzlemill proofs clear` makes later batches search anew"
+        )
 
 
 def _hindrance(batch: Batch, status: BatchStatus, embedded: bool) -> str | None:

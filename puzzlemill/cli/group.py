@@ -21,6 +21,7 @@ MODULE_OF = {
     "worker": "worker",
     "serve": "serve",
     "tables": "tables",
+    "proofs": "proofs",
 }
 
 

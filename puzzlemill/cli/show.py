@@ -27,9 +27,9 @@ def show(batch: str, position: int, db: str | None) -> None:
         if value not in (None, "", {}):
             text = str(value)
             click.echo(f"{name:<9} {printable(text[:WIDEST])}{'...' * (len(text) > WIDEST)}")
-    if result.status != "invalid":
+    if (puzzle := puzzle_of(result)).valid:
         click.echo()
-        for line in kinds.draw(puzzle_of(result), result.solution):
+        for line in kinds.draw(puzzle, result.solution):
             click.echo(line)
 
 

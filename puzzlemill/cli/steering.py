@@ -66,7 +66,12 @@ def retry(
     """
     with options.open_mill(db) as mill:
         batch = mill.batch(name)
-        queued = batch.retry(time_limit)
+        try:
+            queued = batch.retry(time_limit)
+        except KeyboardInterrupt:
+            note("interrupted; nothing is lost")
+            _note_state(batch)
+            raise
         note(f"batch {batch.id}: {plural(queued, 'puzzle')} queued")
         if queued and not (no_wait or mill._broker):
             waiting.wait_for(batch, workers)

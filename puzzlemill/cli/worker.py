@@ -19,12 +19,11 @@ from puzzlemill.cli import options
 @options.db_option
 def worker(concurrency: int | None, db: str | None) -> None:
     """Work the queue at PUZZLEMILL_BROKER_URL until stopped."""
-    from puzzlemill.models.migrating import open_database
+    from puzzlemill.models.database import Database
     from puzzlemill.worker.broker import from_environment
     from puzzlemill.worker.logs import start_logging
     from puzzlemill.worker.supervisor import Supervisor
 
-    with closing(from_environment()) as broker, closing(open_database(db)) as database:
-        broker.depth()
+    with closing(from_environment()) as broker, closing(Database(db)) as database:
         start_logging()
         Supervisor(database, broker, checks.cores(concurrency)).run()

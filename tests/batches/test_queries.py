@@ -1,13 +1,16 @@
 """Filters, orders and plain SQL, each against the same thing done in Python."""
 
 import json
+import re
 
+import psycopg
 import pytest
 from sqlalchemy import event, text
 
 import puzzlemill
 from puzzlemill.models.page import FIELDS
 from tests.batches.samples import MIXED, endless, small_boards
+from tests.support import ROOT
 
 FILTERS = [
     ({"status": "invalid"}, lambda r: r.status == "invalid"),
@@ -100,3 +103,14 @@ def test_what_is_not_there(mill, batch):
     for find in (lambda: mill.batch(99), lambda: mill.batch("9" * 40), lambda: batch.result(99)):
         with pytest.raises(puzzlemill.NotFound):
             find()
+
+
+def test_the_manuals_way_to_a_users_field_takes_any_text(postgres_url, tmp_path):
+    levels = ["a\0b", "\\u0000", "\\\0", "\U0001f600"]
+    lines = [json.dumps({"board": "1 2/0 3", "level": x, "y": "\udc00\ud800"}) for x in levels]
+    (tmp_path / "in.jsonl").write_text("\n".join(lines))
+    [query] = re.findall(r"```postgresql\n(.*?)```", (ROOT / "docs/schema.md").read_text(), re.S)
+    with puzzlemill.connect() as mill, psycopg.connect(postgres_url) as connection:
+        mill.submit(tmp_path / "in.jsonl").wait()
+        found = [level for _, level in sorted(connection.execute(query))]
+    assert found == [level.replace("\0", "\ufffd") for level in levels]

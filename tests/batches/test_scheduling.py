@@ -9,7 +9,7 @@ from puzzlemill.models import committing, leases, recovery
 from puzzlemill.models.schema import chunks
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.worker import cutting, outcomes, remembering, working
+from puzzlemill.worker import cutting, outcomes, working
 from puzzlemill.worker.chunk import unpack
 from puzzlemill.worker.working import Slot
 from tests.batches.samples import MIXED, endless, scrambled, small_boards
@@ -89,19 +89,6 @@ def test_a_slow_chunk_hands_its_remainder_back(mill, monkeypatch):
     assert 0 < outcome.count < 7
     assert outcome.count + sum(chunk.size for chunk in outcome.remainder) == 7
     assert batch.wait().done == 7
-
-
-def test_a_dear_proof_is_not_searched_again(mill, monkeypatch):
-    monkeypatch.setattr(remembering, "WORTH_KEEPING_SECONDS", 0)
-    board = scrambled(5, 30)
-    first = mill.submit([board], time_limit=600)
-    first.wait()
-    monkeypatch.setattr(kinds, "solve", None)
-    again = mill.submit([board, {"board": board, "goal": "snail"}])
-    again.wait()
-    assert again.result(1).optimal
-    assert again.result(1).solution == first.result(1).solution
-    assert again.result(2).status == "failed"
 
 
 def test_a_solver_that_raises_fails_one_puzzle(mill, monkeypatch):

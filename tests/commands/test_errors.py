@@ -30,10 +30,9 @@ def test_a_wrong_password_is_not_repeated(postgres):
     assert "hunter2" not in line
 
 
-@pytest.mark.parametrize("command", [["submit", BOARD], ["worker"]])
-def test_an_unreachable_broker_gets_one_line_and_nothing_is_stored(command):
+def test_an_unreachable_broker_gets_one_line_and_nothing_is_stored():
     env = {"PUZZLEMILL_BROKER_URL": f"redis://:hunter2@127.0.0.1:{free_port()}/0"}
-    line = the_error(cli(*command, env=env, expect=1))
+    line = the_error(cli("submit", BOARD, env=env, expect=1))
     assert "cannot use the broker redis://127.0.0.1" in line
     assert "hunter2" not in line
     assert "No batch yet" in cli("status").stdout

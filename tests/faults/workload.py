@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.faults.hooks.sitecustomize import BREAKS_COMMIT
 from tests.support import cli
 
 SEED = int(os.environ.get("PUZZLEMILL_FAULT_SEED", 1))
@@ -62,8 +63,9 @@ class Workload:
 
     def check(self, database, batch, poison=None):
         """Every position has one result, the undisturbed one, and the counts agree."""
+        shown = None if poison == BREAKS_COMMIT else poison  # any row that holds it is refused
         expected = [
-            (*row[:2], "failed", None, None) if poison and row[1] == poison else row
+            (row[0], shown, "failed", None, None) if poison and row[1] == poison else row
             for row in self.expected
         ]
         query = f"SELECT {', '.join(COMPARED)} FROM results WHERE batch = {batch} ORDER BY position"

@@ -69,6 +69,8 @@ def hook_working():
                 process.kill()
         if KILLS_WORKER in texts or KILLS_PROCESS in texts:
             os.kill(os.getpid(), signal.SIGKILL)
+        if control("no-kernel").exists():
+            raise ImportError("libLLVM is gone")
         if SLOW in texts:
             time.sleep(SLOW_SECONDS)
         with suppress(FileNotFoundError, ValueError):
@@ -82,7 +84,7 @@ def hook_working():
             trap("before-commit")
         if not rows:
             trap("before-split")
-        elif BREAKS_COMMIT in rows.values("puzzle") and "failed" not in rows.values("status"):
+        elif BREAKS_COMMIT in rows.values("puzzle"):
             raise ValueError("an injected fault")
 
     before(psycopg.Copy, "finish")(lambda *_: trap("in-copy"))
@@ -94,6 +96,19 @@ def hook_working():
 
     if control("no-fence").exists():
         committing._fence = no_fence
+
+
+def hook_pool():
+    import billiard
+    from celery import Celery
+
+    if control("spawn").exists():
+        billiard.set_start_method("spawn", force=True)  # as it is on macOS
+
+    @before(Celery, "worker_main")
+    def _(*_):
+        if control("no-pool").exists():
+            raise RuntimeError("no pool today")
 
 
 def hook_loading():
@@ -112,5 +127,7 @@ def hook_loading():
 if __name__ == "sitecustomize":
     if {"puzzlemill.worker.pool", "wait"} & set(sys.orig_argv):
         hook_working()
+    if "puzzlemill.worker.pool" in sys.orig_argv:
+        hook_pool()
     if "submit" in sys.orig_argv:
         hook_loading()
