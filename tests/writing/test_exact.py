@@ -51,7 +51,13 @@ def test_a_result_has_a_decimal_only_where_a_float_would_round():
 
 @pytest.mark.parametrize(
     ("cell", "claimed"),
-    [("5.0", 5), ("5.00000000000000000001", str), ("1.2345678901234568e17", str), ("1e18", 10**18)],
+    [
+        ("5.0", 5),
+        ("5.00000000000000000001", str),
+        ("1.2345678901234568e17", str),
+        ("1e18", 10**18),
+        ('"\N{MINUS SIGN}1"', -1),
+    ],
 )
 def test_a_claim_is_read_exactly_or_not_at_all(cell, claimed):
     [records] = read_objects([FIVE], ReadOptions(), print)

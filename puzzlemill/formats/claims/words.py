@@ -68,7 +68,7 @@ def is_sentence(line: str) -> bool:
 
 def _text(cell: object) -> str:
     if isinstance(cell, str):
-        return storable(plain(cell)).strip()
+        return storable(plain(cell)).strip().replace("\N{MINUS SIGN}", "-")
     if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT_IN_A_FLOAT:
         cell = int(cell)
     return "" if cell is None else storable(json_text(cell))
