@@ -8,11 +8,11 @@ from typing import Any
 
 from sqlalchemy import Connection, case, func, select, update
 
+from puzzlemill.errors import PuzzlemillError, Unavailable
 from puzzlemill.models import chunks as chunk_rows
 from puzzlemill.models import leases
 from puzzlemill.models.chunks import NO_LEASE
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import PuzzlemillError, Unavailable
 from puzzlemill.models.leases import ACCEPTING, OPEN
 from puzzlemill.models.loading import limit_column
 from puzzlemill.models.new_rows import NewChunk

@@ -11,7 +11,8 @@ import filelock
 from sqlalchemy import Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
-from puzzlemill.models.errors import Unusable, in_our_terms
+from puzzlemill.errors import Unusable
+from puzzlemill.models.errors import in_our_terms
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.models.urls import database_url, public_cause, public_name
 

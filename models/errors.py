@@ -1,4 +1,4 @@
-"""The root of every error that a user can mend, and the one place that sorts all errors.
+"""The one place that sorts errors, ours and the libraries'.
 
 `classify` says whether an error passes by itself and, if it lasts, whose fault it is. It knows
 libraries' errors by their names and codes, so that importing this module imports none of them.
@@ -7,25 +7,7 @@ libraries' errors by their names and codes, so that importing this module import
 import errno
 from enum import Enum, auto
 
-
-class PuzzlemillError(Exception):
-    """Something went wrong, and the message says what in one line."""
-
-
-class Unavailable(PuzzlemillError):
-    """A server or the disk refuses for now. The same call may work later."""
-
-
-class Unusable(Unavailable):
-    """A server or this machine refuses, and will until somebody mends it."""
-
-
-class BadRows(PuzzlemillError):
-    """The database refuses these very rows, and would take others."""
-
-
-class DamagedChunk(PuzzlemillError):
-    """A stored chunk cannot be turned back into its puzzles."""
+from puzzlemill.errors import BadRows, DamagedChunk, PuzzlemillError, Unavailable, Unusable
 
 
 class Fault(Enum):

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, inspect, select, text
 
+from puzzlemill.errors import PuzzlemillError, Unavailable
 from puzzlemill.models.database import SQLITE_BUSY_SECONDS, Database
-from puzzlemill.models.errors import PuzzlemillError, Unavailable
 from puzzlemill.models.migrations import REVISIONS, VERSION_TABLE
 from puzzlemill.models.schema import workers
 from puzzlemill.models.timing import Now

@@ -7,7 +7,7 @@ from sqlalchemy import Double
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
-from puzzlemill.models.errors import PuzzlemillError
+from puzzlemill.errors import PuzzlemillError
 
 
 def lease_seconds() -> float:

@@ -9,7 +9,7 @@ import platformdirs
 from sqlalchemy import URL, make_url
 from sqlalchemy.exc import ArgumentError
 
-from puzzlemill.models.errors import PuzzlemillError
+from puzzlemill.errors import PuzzlemillError
 
 EXAMPLES = "sqlite:///results.db or postgresql://user:password@host/name"
 

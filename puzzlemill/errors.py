@@ -1,8 +1,24 @@
-"""The errors that a user can mend."""
+"""Every error that puzzlemill raises. All layers import this module, and it imports none."""
 
-from puzzlemill.models.errors import PuzzlemillError, Unavailable
 
-__all__ = ["InputError", "NotFound", "PuzzlemillError", "Unavailable", "WaitTimeout"]
+class PuzzlemillError(Exception):
+    """Something went wrong, and the message says what in one line."""
+
+
+class Unavailable(PuzzlemillError):
+    """A server or the disk refuses for now. The same call may work later."""
+
+
+class Unusable(Unavailable):
+    """A server or this machine refuses, and will until somebody mends it."""
+
+
+class BadRows(PuzzlemillError):
+    """The database refuses these very rows, and would take others."""
+
+
+class DamagedChunk(PuzzlemillError):
+    """A stored chunk cannot be turned back into its puzzles."""
 
 
 class InputError(PuzzlemillError, ValueError):

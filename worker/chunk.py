@@ -19,7 +19,7 @@ import orjson
 import xxhash
 from numpy.typing import NDArray
 
-from puzzlemill.models.errors import DamagedChunk
+from puzzlemill.errors import DamagedChunk
 from puzzlemill.models.new_rows import NewChunk
 from puzzlemill.solvers.columns import NEWLINE, Array, Labels, Texts
 from puzzlemill.solvers.puzzles import Puzzles

@@ -5,8 +5,9 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
+from puzzlemill.errors import Unavailable
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import Unavailable, describe
+from puzzlemill.models.errors import describe
 from puzzlemill.worker.presence import CHORE_SECONDS, Presence
 from puzzlemill.worker.repeating import Patience, repeating
 from puzzlemill.worker.working import RETRY_SECONDS, Slot

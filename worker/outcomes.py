@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from puzzlemill.errors import DamagedChunk, Unusable
 from puzzlemill.models import batches, blame, reading
 from puzzlemill.models import chunks as chunk_rows
 from puzzlemill.models.committing import UNKNOWN_FILE, Outcome
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import DamagedChunk, Unusable
 from puzzlemill.models.leases import Lease
 from puzzlemill.models.new_rows import NewResults
 from puzzlemill.solvers.answers import Answers, Status

@@ -14,8 +14,9 @@ import time
 
 from celery import Celery, shared_task, signals
 
+from puzzlemill.errors import PuzzlemillError
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import PuzzlemillError, describe
+from puzzlemill.models.errors import describe
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.worker import broker
 from puzzlemill.worker.logs import start_logging

@@ -9,9 +9,9 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from puzzlemill.errors import Unavailable
 from puzzlemill.models import deleting, recovery, workers
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import Unavailable
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.solvers.tables import folder
 from puzzlemill.version import VERSION

@@ -11,9 +11,10 @@ import threading
 import time
 from collections.abc import Callable
 
+from puzzlemill.errors import Unusable
 from puzzlemill.models import migrating, recovery, workers
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import Fault, Unusable, classify, describe
+from puzzlemill.models.errors import Fault, classify, describe
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.worker.broker import Broker
 from puzzlemill.worker.pool_process import GIVE_UP, kill_tree, start_module, start_pool

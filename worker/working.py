@@ -6,17 +6,11 @@ import time
 from collections.abc import Callable
 from contextlib import suppress
 
+from puzzlemill.errors import DamagedChunk, PuzzlemillError, Unusable
 from puzzlemill.models import blame, committing, leases
 from puzzlemill.models.committing import Outcome
 from puzzlemill.models.database import Database
-from puzzlemill.models.errors import (
-    DamagedChunk,
-    Fault,
-    PuzzlemillError,
-    Unusable,
-    classify,
-    describe,
-)
+from puzzlemill.models.errors import Fault, classify, describe
 from puzzlemill.models.leases import Lease
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.solvers.budget import Budget
