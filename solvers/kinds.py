@@ -8,10 +8,12 @@ methods that need them, and `--help` stays quick.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from types import MappingProxyType
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
+from puzzlemill.solvers.literals import Fault, Size, folded, quoted
 from puzzlemill.solvers.rules import Rule, rules_text
 
 if TYPE_CHECKING:
@@ -51,8 +53,33 @@ class Wording(NamedTuple):
 NUMBER = Wording("{answer}", "-1")
 
 
+@dataclass(slots=True)
+class ParseContext:
+    """What a parser may know besides the puzzle itself."""
+
+    own_size: Size | None = None  # the record's field `size`
+    default_size: Size | None = None  # `--size`
+    note: Callable[[str], object] = lambda _: None  # tells the user, once for each file
+    used_own_size: bool = False  # set by the parser; otherwise `size` stays a field of the user's
+
+
+class Assumption(NamedTuple):
+    """A way of reading that is accepted only if every puzzle of the kind in its file needs it."""
+
+    note: str  # for the user, if it is accepted
+    fault: str  # why the puzzle is invalid, if it is not
+    as_written: str
+
+
+class Parsed(NamedTuple):
+    text: str  # the one-line form
+    rows: int
+    cols: int
+    assumption: Assumption | None = None
+
+
 class Kind(ABC):
-    """Methods are given only valid puzzles of their own kind."""
+    """Apart from those that read, methods are given only valid puzzles of their own kind."""
 
     name: str
     rules: Sequence[Rule[Any]] = ()
@@ -61,7 +88,59 @@ class Kind(ABC):
     # and results have no lower bound.
     minimises = True
 
-    # Reading
+    # Reading. A `value` is what a user gave as a puzzle: a text, a number, or nested lists.
+
+    noun = "a puzzle"  # one of this kind, in messages
+    field_names: Sequence[str] = ()  # that may hold the puzzle, besides `puzzle` and the like
+    # What `#` is on a line of text: the start of a comment, one of the cells, or a mistake.
+    hash_sign: Literal["comment", "cell", "stray"] = "comment"
+
+    @abstractmethod
+    def recognises(self, value: object, characters: bytes) -> bool:
+        """Whether the value looks like this kind, even if it has faults.
+
+        `characters` are its first few hundred, in lower case, without spaces, brackets, quotes
+        or separators. The kind that was registered last is asked first.
+        """
+
+    @abstractmethod
+    def parse(self, value: object, context: ParseContext) -> Parsed:
+        """The puzzle in its one-line form. Raises `Fault` with the cause if it is not valid."""
+
+    def is_puzzle(self, value: object) -> bool:
+        """Whether a value is surely a valid puzzle. Readers find a file's layout by asking this."""
+        try:
+            self.parse(value, ParseContext())
+        except Fault:
+            return False
+        return True
+
+    def is_whole(self, value: object) -> bool:
+        """Whether an item of a list is a puzzle itself, and cannot be one row of a bigger one."""
+        return False
+
+    def is_never_a_path(self, text: str) -> bool:
+        """Whether an argument that names no file is a puzzle, however like a path it looks."""
+        return self.is_puzzle(text)
+
+    def parse_like(
+        self, model: Puzzle, row: int, written: bytes | Array
+    ) -> tuple[Array, Array] | None:
+        """A shortcut for big files: parse at once the valid puzzles that are written like one.
+
+        `written` has a line of text or a row of integers for each puzzle, and `model` was parsed
+        from the one at `row`. The result is the rows taken, and a matrix of bytes with the
+        one-line form and a newline for each. Other rows are parsed one at a time.
+        """
+        return None
+
+    def may_need_hint(self, puzzle: Puzzle, options: Mapping[str, Any]) -> bool:
+        """Whether a puzzle belongs in the sample for `hint`, under the rules given as options."""
+        return False
+
+    def hint(self, sample: Sequence[Puzzle], file_name: str, comments: str) -> str | None:
+        """A note for the user, if a file's first puzzles seem to be meant for other rules."""
+        return None
 
     def shape(self, text: str) -> tuple[int, int]:
         """The rows and columns of a puzzle in its one-line form."""
@@ -149,6 +228,13 @@ KINDS: dict[str, Kind] = {}
 
 def register(kind: Kind) -> None:
     KINDS[kind.name] = kind
+
+
+def kind_named(value: object) -> str:
+    """The name of the kind that an option or a record's field `kind` states."""
+    if isinstance(value, str) and folded(value) in KINDS:
+        return folded(value)
+    raise Fault(f"the kind is one of {', '.join(KINDS)}, not {quoted(value)}")
 
 
 def all_rules() -> dict[str, Rule[Any]]:

@@ -10,11 +10,26 @@ and duplicates, and a rule added later changes the text of no older puzzle.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
+from puzzlemill.solvers.literals import Fault, quoted, truth, whole_number, written
+
 Value = TypeVar("Value", str, int, bool)
+
+
+def _short_text(value: object) -> str | None:
+    is_short = isinstance(value, str) and len(value) <= 1000 and ";" not in value
+    return written(value) if is_short else None
+
+
+_PARSERS: dict[type, tuple[Callable[[object], Any], str]] = {
+    bool: (truth, "true or false"),
+    int: (whole_number, "a whole number"),
+    str: (_short_text, "a short text without a semicolon"),
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +43,31 @@ class Rule(Generic[Value]):
     describe: Callable[[Value], str] | None = None
     # A later rule has a column only in batches that use it, so that old work gets old output.
     in_every_result: bool = False
+    # Reads a value as a user wrote it, or raises `Fault`. By default, any value of the type.
+    parse: Callable[[object], Value] | None = None
+    # For a value that depends on the puzzle's rows and columns: its final form, or a `Fault`.
+    fit: Callable[[Value, int, int], Value] | None = None
+    # A shortcut for files with a different value on each record. It is given one value as written
+    # and as parsed, all the values as written, and the rows and columns. It returns what `parse`
+    # and `fit` would make of those that it can do at once.
+    fit_like: Callable[[bytes, Value, list[bytes], int, int], Mapping[bytes, Value]] | None = None
+    # Names of fields that users might expect to set this rule. Such a field draws a note.
+    lookalikes: tuple[str, ...] = ()
+
+    def parsed(self, written: object) -> Value:
+        """The value of an option or of a record's field."""
+        if self.parse:
+            return self.parse(written)
+        parse, expected = _PARSERS[self.type]
+        if (value := parse(written)) is None:
+            raise Fault(f"{self.name} is {expected}, not {quoted(written)}")
+        return self.type(value)
+
+    def clause(self, value: Value | None) -> str:
+        """What this value adds to a puzzle's rules: `name=value`, or nothing for the default."""
+        if value is None or value == self.default:
+            return ""
+        return f"{self.name}={str(value).lower() if self.type is bool else value}"
 
     def of(self, rules: str) -> Value:
         """Its value in the rules of a puzzle of its kind."""
@@ -50,8 +90,13 @@ class Rule(Generic[Value]):
 
 
 def rules_text(values: Mapping[Rule[Any], Any]) -> str:
-    return ";".join(
-        f"{rule.name}={str(value).lower() if rule.type is bool else value}"
-        for rule, value in sorted(values.items(), key=lambda pair: pair[0].name)
-        if value is not None and value != rule.default
-    )
+    return joined(rule.clause(values[rule]) for rule in in_order(values))
+
+
+def in_order(rules: Iterable[Rule[Any]]) -> list[Rule[Any]]:
+    return sorted(rules, key=attrgetter("name"))
+
+
+def joined(clauses: Iterable[str]) -> str:
+    """A puzzle's rules, from the clauses of its kind's rules `in_order`."""
+    return ";".join(filter(None, clauses))

@@ -15,9 +15,9 @@ from puzzlemill.formats.claims.duplicates import FIRST
 from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.claims.spool import Spool
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.reading.spelling import storable
 from puzzlemill.formats.writing.exact_json import json_text, json_texts
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.literals import storable
 from puzzlemill.worker.grading.claims import Claim
 from puzzlemill.worker.records import Records
 

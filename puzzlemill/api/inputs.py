@@ -21,7 +21,7 @@ note = logging.getLogger("puzzlemill").info
 
 def read_options(*, no_revisit: bool = False, size: Any = None, **options: Any) -> ReadOptions:
     """The command line's options, as keywords."""
-    if unknown := options.keys() - ReadOptions.__dataclass_fields__.keys():
+    if unknown := options.keys() - ReadOptions.keywords():
         raise TypeError(f"unknown option {min(unknown)!r}")
     if isinstance(size, tuple | list):
         size = "x".join(map(str, size))

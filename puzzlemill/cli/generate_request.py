@@ -5,13 +5,13 @@ import re
 import secrets
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import ReadOptions, rules
-from puzzlemill.formats.reading.limits import Fault
-from puzzlemill.formats.reading.spelling import Size, quoted
+from puzzlemill.formats.reading import ReadOptions
 from puzzlemill.solvers.generator.request import Request, Span
-from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.kinds import KINDS, kind_named
+from puzzlemill.solvers.literals import Fault, Size, quoted
 from puzzlemill.solvers.maze.kind import MAX_TIME
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, tiles_of
+from puzzlemill.solvers.sliding.parser import goal_for, parse_goal
 
 _KINDS_OF = {
     "--goal": ("sliding",),
@@ -36,7 +36,7 @@ def request_of(
     no_revisit: bool,
 ) -> Request:
     try:
-        kind = rules.kind(kind)
+        kind = kind_named(kind)
         for name, value in zip(
             _KINDS_OF, (goal, depth, density, time, no_revisit or None), strict=True
         ):
@@ -44,9 +44,9 @@ def request_of(
                 raise Fault(f"{name} is for {' and '.join(_KINDS_OF[name])}, not for {kind}")
         if math.isnan(unsolvable + (density or 0)):
             raise Fault("--unsolvable and --density are numbers from 0 to 1")
-        goal = rules.goal(DEFAULT_GOAL if goal is None else goal)
+        goal = parse_goal(DEFAULT_GOAL if goal is None else goal)
         shape = _shape(kind, size, goal)
-        fixed = {"goal": rules.goal_for(goal, *shape), "revisit": not no_revisit}
+        fixed = {"goal": goal_for(goal, *shape), "revisit": not no_revisit}
         return Request(
             kind,
             *shape,

@@ -119,7 +119,7 @@ def reading_options(command: Command) -> Command:
 
     @functools.wraps(command)
     def with_reading(*arguments: Any, no_revisit: bool, **others: Any) -> Any:
-        names = ReadOptions.__dataclass_fields__.keys() & others.keys()
+        names = ReadOptions.keywords() & others.keys()
         with wrong_usage():
             reading = ReadOptions(revisit=not no_revisit, **{n: others.pop(n) for n in names})
         return command(*arguments, reading=reading, **others)

@@ -7,7 +7,6 @@ import click
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import note, plural, print_columns, print_json, table_progress
 from puzzlemill.errors import InputError, PuzzlemillError
-from puzzlemill.formats.reading import ReadOptions
 
 
 @click.group()
@@ -79,15 +78,14 @@ def clear() -> None:
 
 
 def _size_and_goal(size: str, goal: str) -> tuple[int, int, str]:
-    from puzzlemill.formats.reading import rules
-    from puzzlemill.formats.reading.limits import Fault
-    from puzzlemill.formats.reading.spelling import size_of
+    from puzzlemill.solvers.literals import Fault, size_of
+    from puzzlemill.solvers.sliding.parser import goal_for, parse_goal
 
     shape = size_of(size)
     if shape is None:
         raise InputError(f"SIZE is ROWSxCOLS, such as 4x4, not {size!r}")
     try:
-        return *shape, rules.goal_for(ReadOptions(goal=goal).goal, *shape)
+        return *shape, goal_for(parse_goal(goal), *shape)
     except Fault as fault:
         raise InputError(f"--goal: {fault}") from None
 

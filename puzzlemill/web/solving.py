@@ -12,8 +12,7 @@ from fastapi import HTTPException
 from puzzlemill.api.direct import solve
 from puzzlemill.api.result import Result
 from puzzlemill.errors import InputError, Unavailable
-from puzzlemill.formats.reading import values
-from puzzlemill.formats.reading.limits import Fault
+from puzzlemill.solvers.literals import Fault, load_json
 from puzzlemill.web import settings
 
 WARM_UP = "1 2 3/4 5 6/7 0 8"
@@ -89,7 +88,7 @@ class Solver:
 
 def _solve(body: BinaryIO, **options: Any) -> Result:
     try:
-        record = values.load(body.read().decode("utf-8-sig"))
+        record = load_json(body.read().decode("utf-8-sig"))
     except UnicodeError:
         raise InputError("the body is not UTF-8") from None
     except Fault as fault:

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.solvers.directions import letters_of, without_prose
-from puzzlemill.solvers.kinds import Kind, Replay, Wording, Written
+from puzzlemill.solvers.grid_kind import GridKind
+from puzzlemill.solvers.kinds import Parsed, Replay, Wording, Written
+from puzzlemill.solvers.literals import Fault, plain, quoted, whole_number
 from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
@@ -18,12 +21,27 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 
 MAX_TIME = 10**18
+_THOUSANDS = re.compile(r"[1-9]\d{0,2}([,' _]\d{3})+", re.A)
+_POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+", re.A)
+
+
+def _parse_time(value: object) -> int:
+    if isinstance(value, str) and _POINT_OR_THOUSANDS.fullmatch(value.strip()):
+        raise Fault(f"the time {quoted(value)} may mean thousands; write it without the point")
+    grouped = isinstance(value, str) and _THOUSANDS.fullmatch(plain(value).strip())
+    steps = whole_number(re.sub(r"\D", "", grouped[0]) if grouped else value)
+    if steps is None or not 0 <= steps <= MAX_TIME:
+        raise Fault(f"the time is a whole number from 0 to 10^18, not {quoted(value)}")
+    return steps
+
+
 TIME = Rule(
     "time",
     int,
     None,
     "The steps of a maze's walk, where it states none.",
     metavar="T",
+    parse=_parse_time,
     describe="T={}".format,
     in_every_result=True,
 )
@@ -37,13 +55,38 @@ REVISIT = Rule(
 )
 
 
-class Maze(Kind):
+class Maze(GridKind):
     name = "maze"
+    noun = "a maze"
+    cells, cells_in_words = ".XSD", "S, D, . and X"
+    field_names = ("maze",)
+    hash_sign = "stray"
     rules = (TIME, REVISIT)
     minimises = False
     generator_options = ("density",)
     default_wordings = Wording("Get it!", "Change it!"), Wording("YES", "NO")
     judge_end = "0 0 0\n"
+
+    def recognises(self, value: object, characters: bytes) -> bool:
+        if not super().recognises(value, characters):
+            return False
+        letters, mirrors = sum(map(characters.count, b"sdx")), characters.count(b"#")
+        if letters > mirrors or (b"s" in characters and b"d" in characters):
+            return True
+        # A big maze may begin with nothing but floor, so look further for its start.
+        rows = value if isinstance(value, list | tuple) else [value]
+        starts = (isinstance(row, str | list) and ("S" in row or "s" in row) for row in rows)
+        return not mirrors and any(starts)
+
+    def is_never_a_path(self, text: str) -> bool:
+        return bool(re.fullmatch(r"[.SDX/\s]+|(?=.*s)(?=.*d)(?=.*/)[.sdx/\s]+", text, re.S))
+
+    def checked(self, drawing: str) -> Parsed:
+        parsed = super().checked(drawing)
+        for letter in "SD":
+            if (count := drawing.count(letter)) != 1:
+                raise Fault(f"a maze has one {letter}, but this has {count or 'none'}")
+        return parsed
 
     def cost(self, puzzles: Puzzles) -> Array:
         from puzzlemill.solvers.maze.cost import cost

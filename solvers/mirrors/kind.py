@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from puzzlemill.solvers.kinds import Kind, Replay, Written
+from puzzlemill.solvers.grid_kind import GridKind
+from puzzlemill.solvers.kinds import Replay, Written
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.answers import Answers
@@ -20,9 +22,15 @@ SECONDS_A_PUZZLE = 1e-6
 SECONDS_A_CELL = 1e-8
 
 
-class Mirrors(Kind):
+class Mirrors(GridKind):
     name = "mirrors"
+    noun = "a grid of mirrors"
+    cells, cells_in_words = ".#", ". and #"
+    hash_sign = "cell"
     generator_options = ("density",)
+
+    def is_never_a_path(self, text: str) -> bool:
+        return bool(re.fullmatch(r"[.#/\s]+", text))
 
     def cost(self, puzzles: Puzzles) -> Array:
         return SECONDS_A_PUZZLE + SECONDS_A_CELL * puzzles.rows * puzzles.cols

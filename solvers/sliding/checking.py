@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles
-from puzzlemill.solvers.sliding.kind import MAX_BOARD_CELLS
+from puzzlemill.solvers.sliding.parser import MAX_BOARD_CELLS
 
 TILES_AT_ONCE = 1 << 22
 

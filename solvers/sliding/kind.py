@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from importlib import import_module
 from types import MappingProxyType
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from puzzlemill.solvers.kinds import Kind, Replay, Wording, Written
+from puzzlemill.solvers.grid_kind import GRID_CHARACTERS
+from puzzlemill.solvers.kinds import Kind, ParseContext, Parsed, Replay, Wording, Written
 from puzzlemill.solvers.rules import Rule
+from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
 from puzzlemill.solvers.sliding.notation import NOTATIONS, from_blank
 
@@ -19,7 +21,15 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 
-MAX_BOARD_CELLS = 40_000
+_MAX_HINTED_CELLS = 1000
+
+
+def _goals_like(*arguments: Any) -> dict[bytes, str]:
+    from puzzlemill.solvers.sliding.bulk_parser import goals_like
+
+    return goals_like(*arguments)
+
+
 GOAL = Rule(
     "goal",
     str,
@@ -27,13 +37,25 @@ GOAL = Rule(
     "Where a board's tiles end: blank-last (the default), blank-first, snail, or a board.",
     describe="goal {}".format,
     in_every_result=True,
+    parse=parser.parse_goal,
+    fit=parser.goal_for,
+    fit_like=_goals_like,
+    lookalikes=(
+        "goal_state",
+        "goal_board",
+        "target_state",
+        "target_board",
+        "final_state",
+        "goal_0",
+    ),
 )
 
 
 class Sliding(Kind):
     name = "sliding"
+    noun = "a board"
     rules = (GOAL,)
-    most_cells = MAX_BOARD_CELLS
+    most_cells = parser.MAX_BOARD_CELLS
     default_shape = 3, 3
     generator_options = ("depth",)
     notations = NOTATIONS
@@ -46,6 +68,44 @@ class Sliding(Kind):
         }
     )
     judge_gap = "\n"
+
+    def recognises(self, value: object, characters: bytes) -> bool:
+        digits = len(characters) - len(characters.translate(None, b"0123456789"))
+        grid_cells = len(characters) - len(characters.translate(None, GRID_CHARACTERS))
+        return digits > 0 and digits >= grid_cells and 3 * digits >= len(characters)
+
+    def parse(self, value: object, context: ParseContext) -> Parsed:
+        return parser.parse_board(value, context)
+
+    def is_puzzle(self, value: object) -> bool:
+        """Its shape need not be known. A number such as 120 is too short to be sure of."""
+        tiles = parser.tiles_if_any(value)
+        return parser.is_board(tiles) and (len(tiles) > 3 or not str(value).isdigit())
+
+    def is_whole(self, value: object) -> bool:
+        """A row of a bigger board nearly always has a tile too high for its own length."""
+        tiles = parser.tiles_if_any(value)
+        return len(tiles) > 3 and len(tiles) - 1 <= max(tiles) <= len(tiles)
+
+    def is_never_a_path(self, text: str) -> bool:
+        return False  # files are often named by numbers
+
+    def parse_like(
+        self, model: Puzzle, row: int, written: bytes | Array
+    ) -> tuple[Array, Array] | None:
+        from puzzlemill.solvers.sliding.bulk_parser import boards_like
+
+        return boards_like(model, row, written)
+
+    def may_need_hint(self, puzzle: Puzzle, options: Mapping[str, Any]) -> bool:
+        if GOAL.name in options or puzzle.rows * puzzle.cols > _MAX_HINTED_CELLS:
+            return False
+        return min(puzzle.rows, puzzle.cols) > 1 and GOAL.of(puzzle.rules) == DEFAULT_GOAL
+
+    def hint(self, sample: Sequence[Puzzle], file_name: str, comments: str) -> str | None:
+        from puzzlemill.solvers.sliding.hints import goal_hint
+
+        return goal_hint(sample, file_name, comments)
 
     def shape(self, text: str) -> tuple[int, int]:
         return text.rstrip("/").count("/") + 1, text.count(" ", 0, text.index("/")) + 1

@@ -1,21 +1,20 @@
-"""One input, read in bulk and read with care."""
+"""One input, read in bulk and read one record at a time."""
 
-from contextlib import ExitStack
 from unittest.mock import patch
 
-from puzzlemill.formats.reading.bulk import grids, runs
-from puzzlemill.formats.reading.tables import splitting
+from puzzlemill.formats.reading import bulk
+from puzzlemill.formats.reading.readers import grids
 from puzzlemill.worker.records import Records
 
 
-def both_ways(reading, least=runs.MIN_RECORDS):
+def both_ways(reading, least=bulk.MIN_RECORDS):
     """The reading, once the two paths are shown to agree, and how many records went in bulk."""
     quick, taken = _with_least_block(reading, least)
-    careful, none = _with_least_block(reading, 10**9)
+    single, none = _with_least_block(reading, 10**9)
     assert none == 0
-    assert quick.rows == careful.rows
-    assert list(quick.fields.items()) == list(careful.fields.items())
-    assert sorted(quick.notes) == sorted(careful.notes)
+    assert quick.rows == single.rows
+    assert list(quick.fields.items()) == list(single.fields.items())
+    assert sorted(quick.notes) == sorted(single.notes)
     return quick, taken
 
 
@@ -26,9 +25,9 @@ def _with_least_block(reading, least):
         sizes.append(len(puzzles))
         return Records(puzzles, *columns, **more)
 
-    with ExitStack() as stack:
-        for module in (runs, grids, splitting):
-            stack.enter_context(patch.object(module, "MIN_RECORDS", least))
-        for module in (runs, grids):
-            stack.enter_context(patch.object(module, "Records", counted))
+    with (
+        patch.object(bulk, "MIN_RECORDS", least),
+        patch.object(bulk, "Records", counted),
+        patch.object(grids, "Records", counted),
+    ):
         return reading(), sum(sizes)

@@ -11,12 +11,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["puzzlemill"]):
-    from puzzlemill.formats.reading.readers import FORMATS, module_name
+    from puzzlemill.formats.reading.options import READERS
 
-    for name in ["paths", "objects"]:
+    for name in ["paths", "readers.objects", *(f"readers.{name}" for name in READERS.values())]:
         import_module(f"puzzlemill.formats.reading.{name}")
-    for name in FORMATS:
-        import_module(module_name(name))
 
 from tests.reading import promises
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import FORMATS
+from puzzlemill.solvers.kinds import KINDS
 from tests.reading.both_paths import both_ways
 from tests.reading.files import npy, parquet, xlsx, zipped
 from tests.reading.support import BIG, SMALL, A, B, drawn, flat, nested, read, read_python, tiles
@@ -49,7 +50,7 @@ def _check_sound(puzzle):
     assert list(map(len, rows)) == [puzzle.cols] * puzzle.rows
     if puzzle.kind == "sliding":
         assert sorted(tiles(puzzle.text)) == list(range(puzzle.rows * puzzle.cols))
-    rules = {rule: getattr(puzzle, rule) for rule in ("kind", "goal", "time", "revisit")}
+    rules = {"kind": puzzle.kind, **KINDS[puzzle.kind].rule_values(puzzle.rules)}
     assert read_python([{"puzzle": puzzle.text, **rules}]).rows[0].puzzle == puzzle
 
 

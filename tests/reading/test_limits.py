@@ -7,6 +7,7 @@ import pytest
 
 from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import ReadOptions, limits, read_stream
+from puzzlemill.solvers.literals import MAX_NESTING
 from tests.reading.support import INVALID, A, drawn, flat, read, read_python
 
 MEGABYTE = limits.MEGABYTE
@@ -103,7 +104,7 @@ def test_a_board_of_100_by_100_and_one_over_the_limit():
         assert "over the limit of 40,000 cells" in row.message
 
 
-@pytest.mark.parametrize("depth", [limits.MAX_NESTING + 1, 100_000])
+@pytest.mark.parametrize("depth", [MAX_NESTING + 1, 100_000])
 def test_deep_nesting_is_one_invalid_record(depth):
     deep = "[" * depth + "]" * depth
     got = read(f'{{"board": "{A}", "x": {deep}}}\n{{"board": {deep}}}\n{{"board": "{A}"}}\n')

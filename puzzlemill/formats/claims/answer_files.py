@@ -9,6 +9,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from puzzlemill.formats.guard import Guard
+from puzzlemill.formats.reading.containers import member_name
 from puzzlemill.formats.reading.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
 from puzzlemill.formats.writing.out_names import out_names
 
@@ -50,7 +51,7 @@ def in_zip(archive: zipfile.ZipFile) -> Listing:
         return archive.open(member)
 
     return {
-        PurePosixPath(member.filename.replace("\\", "/")): functools.partial(opened, member)
+        PurePosixPath(member_name(member).replace("\\", "/")): functools.partial(opened, member)
         for member in archive.infolist()
         if not member.is_dir()
     }

@@ -10,7 +10,8 @@ from itertools import islice
 from typing import IO
 
 from puzzlemill.formats.claims.words import is_sentence
-from puzzlemill.formats.reading.source import Origin, Source
+from puzzlemill.formats.reading.origin import Origin
+from puzzlemill.formats.reading.text import Source
 
 
 class AnswerLines:

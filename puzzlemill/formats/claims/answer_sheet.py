@@ -15,7 +15,7 @@ from puzzlemill.formats.claims.answer_lines import AnswerLines
 from puzzlemill.formats.claims.words import claim_in
 from puzzlemill.formats.reading.limits import Unreadable
 from puzzlemill.formats.reading.options import ReadOptions
-from puzzlemill.formats.reading.source import Notes, Origin
+from puzzlemill.formats.reading.origin import Notes, Origin
 from puzzlemill.worker.grading.claims import NOT_GIVEN, Claim
 from puzzlemill.worker.records import Records
 

@@ -4,10 +4,10 @@ from collections.abc import Collection
 
 from puzzlemill.errors import InputError
 from puzzlemill.formats.claims.words import answer_in, solution_in
-from puzzlemill.formats.reading.fields import EXPORTED
-from puzzlemill.formats.reading.spelling import folded, quoted
+from puzzlemill.formats.reading.exports import EXPORTED
 from puzzlemill.formats.writing.exact_json import parse_objects
 from puzzlemill.formats.writing.user_fields import PREFIX, column_of
+from puzzlemill.solvers.literals import folded, quoted
 from puzzlemill.worker.grading.claims import Claim
 from puzzlemill.worker.records import Records
 

@@ -4,10 +4,10 @@ import functools
 import re
 from typing import Literal
 
-from puzzlemill.formats.reading.spelling import plain, storable, whole_number, written
 from puzzlemill.formats.writing.exact_json import json_text
 from puzzlemill.formats.writing.wordings import MAZE, MAZE_WITHOUT_REVISITS, NUMBER, WORDINGS
 from puzzlemill.models.query import STATUSES
+from puzzlemill.solvers.literals import plain, storable, whole_number, written
 from puzzlemill.worker.grading.claims import UNSOLVABLE, Claim, ClaimedAnswer
 
 _LONGEST_WORDS = 60

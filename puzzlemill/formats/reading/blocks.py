@@ -1,24 +1,35 @@
-"""The records of many origins, gathered into blocks."""
+"""Gathers the records of many files into blocks of bounded size.
 
+What can only be judged for a file as a whole is judged here: whether it held any puzzle, whether
+a parser's assumption holds, and whether a kind has a hint to give.
+"""
+
+import pickle
+import tempfile
 from collections.abc import Iterable, Iterator
+from itertools import chain
+from typing import IO
 
 import numpy as np
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import blanks, hints, values
+from puzzlemill.formats.reading import values
 from puzzlemill.formats.reading.limits import BLOCK_BYTES, BLOCK_RECORDS, Unreadable
-from puzzlemill.formats.reading.record import Item, Record, invalid
-from puzzlemill.formats.reading.source import Notes, Origin
+from puzzlemill.formats.reading.origin import Notes, Origin
+from puzzlemill.formats.reading.records import Item, Record, invalid
 from puzzlemill.solvers.columns import Labels, OptionalTexts
-from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.worker.records import FieldTypes, Records, add_fields
+
+_HINT_SAMPLE = 20
 
 # An origin and its items, which must be read before the next file is asked for.
 File = tuple[Origin, Iterator[Item]]
 
 
 def gather(files: Iterable[File], notes: Notes) -> Iterator[Records]:
-    block = _Block()
+    block = _NextBlock()
     for name, item in _items(files, block.declared):
         if not block.has_room_for(item):
             yield block.take()
@@ -32,13 +43,13 @@ def gather(files: Iterable[File], notes: Notes) -> Iterator[Records]:
 
 
 def _items(files: Iterable[File], declared: FieldTypes) -> Iterator[tuple[str, Item]]:
-    """An unreadable file is one invalid record, unless there is nothing else."""
+    """Each item with its file's name. An unreadable file is one invalid record among others."""
     failures: list[tuple[str, Record]] = []
     any_record = False
     for origin, items in files:
         last_line = 0
         try:
-            for item in hints.watch(blanks.settle(items, origin), origin):
+            for item in _with_hints(_settled(items, origin), origin):
                 yield from failures
                 failures.clear()
                 any_record = True
@@ -65,7 +76,80 @@ def _nothing_read(failures: list[tuple[str, Record]]) -> str:
     return " ".join(f"{place}: {first.message}{others}".split())
 
 
-class _Block:
+def _settled(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
+    """Refuses a parser's `Assumption` if another puzzle of its kind in the file does without."""
+    doing_without: set[str] = set()
+    for item in items:
+        if isinstance(item, Record) and item.assumption and item.puzzle.kind not in doing_without:
+            for held in _held_back(item, items, origin, doing_without):
+                yield _judged(held, doing_without)
+        else:
+            doing_without.add(_kind_without_assumption(item))
+            yield _judged(item, doing_without)
+
+
+def _held_back(
+    first: Record, items: Iterator[Item], origin: Origin, doing_without: set[str]
+) -> Iterator[Item]:
+    """The items from `first` on wait in a temporary file until its assumption can be judged."""
+    assert first.assumption
+    with tempfile.SpooledTemporaryFile(BLOCK_BYTES) as waiting:
+        try:
+            for item in chain([first], items):
+                pickle.dump(item, waiting)
+                doing_without.add(_kind_without_assumption(item))
+                if first.puzzle.kind in doing_without:
+                    break
+            else:
+                origin.remark_once(first.assumption.note)
+        except Unreadable:
+            yield from _unpickled(waiting)
+            raise
+        yield from _unpickled(waiting)
+
+
+def _unpickled(waiting: IO[bytes]) -> Iterator[Item]:
+    end = waiting.tell()
+    waiting.seek(0)
+    while waiting.tell() < end:
+        yield pickle.load(waiting)
+
+
+def _kind_without_assumption(item: Item) -> str:
+    if isinstance(item, Records):
+        return item.puzzles.kind[0]
+    return item.puzzle.kind if item.puzzle.valid and not item.assumption else ""
+
+
+def _judged(item: Item, doing_without: set[str]) -> Item:
+    if isinstance(item, Record) and item.assumption and item.puzzle.kind in doing_without:
+        _, fault, as_written = item.assumption
+        refused = invalid(as_written, item.line, fault, item.puzzle.kind)
+        return refused._replace(id=item.id, extra=item.extra, part=item.part)
+    return item
+
+
+def _with_hints(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
+    """Shows each kind the file's first puzzles, and passes on what it has to say."""
+    samples: dict[str, list[Puzzle]] = {}
+    for item in items:
+        if isinstance(item, Record):
+            puzzles = [item.puzzle]
+        else:
+            puzzles = [item.puzzles[row] for row in range(min(len(item), _HINT_SAMPLE))]
+        for puzzle in puzzles:
+            if puzzle.valid and KINDS[puzzle.kind].may_need_hint(puzzle, origin.options.rules):
+                samples.setdefault(puzzle.kind, []).append(puzzle)
+        yield item
+        if samples and max(map(len, samples.values())) >= _HINT_SAMPLE:
+            break
+    for kind, sample in samples.items():
+        if hint := KINDS[kind].hint(sample, origin.name, origin.comments):
+            origin.remark("hint", hint)
+    yield from items
+
+
+class _NextBlock:
     def __init__(self) -> None:
         self.count = self.size = 0
         self.declared: FieldTypes = {}

@@ -13,12 +13,14 @@ from typing import IO, Any
 
 from puzzlemill.formats.reading.blocks import File
 from puzzlemill.formats.reading.limits import BOMB, MAX_CONTAINERS, MEGABYTE, Unreadable, is_bomb
-from puzzlemill.formats.reading.readers import FORMATS, module_name
-from puzzlemill.formats.reading.record import Item
-from puzzlemill.formats.reading.source import Origin, Source
+from puzzlemill.formats.reading.options import READERS
+from puzzlemill.formats.reading.origin import Origin
+from puzzlemill.formats.reading.records import Item
+from puzzlemill.formats.reading.text import Source
 
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, LZMAError)
 _ZIP_DAMAGE = (*_DAMAGE, RuntimeError, ValueError, OverflowError)
+_READERS = "puzzlemill.formats.reading.readers"
 _UTF8_FLAG = 0x800
 _NOT_PUZZLES = re.compile(r"[.].*|~\$.*|__macosx|thumbs\.db|desktop\.ini|.*\.(out|ans)(\.gz)?")
 
@@ -33,12 +35,14 @@ def is_skipped(name: str) -> bool:
 
 
 def natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
-    """2.in before 10.in."""
+    """A key that sorts 2.in before 10.in."""
     parts = re.split(r"([0-9]+)", name.casefold())
     return [(len(p.lstrip("0")), p.lstrip("0")) if p.isdigit() else (0, p) for p in parts], name
 
 
 def failed(origin: Origin, error: Exception) -> File:
+    """A file whose reading fails at once, with this error."""
+
     def items() -> Iterator[Item]:
         yield from ()
         raise _unreadable(error)
@@ -59,7 +63,7 @@ class _Allowance:
 
 
 class _Metered(io.RawIOBase):
-    """Blocks as a stream that cannot seek."""
+    """Blocks of bytes as a stream that cannot seek. `count` is told the size of each."""
 
     def __init__(self, blocks: Iterator[bytes], count: Callable[[int], None]) -> None:
         self._blocks, self._count = blocks, count
@@ -117,7 +121,11 @@ def _unzipped(file: IO[bytes], origin: Origin, allowance: _Allowance, depth: int
     members = [
         (parts, member)
         for member in archive.infolist()
-        if (parts := [p for p in re.split(r"[/\\]", _name_of(member)) if p not in ("", ".", "..")])
+        if (
+            parts := [
+                p for p in re.split(r"[/\\]", member_name(member)) if p not in ("", ".", "..")
+            ]
+        )
         and not member.is_dir()
         and not any(map(is_skipped, parts))
     ]
@@ -136,11 +144,11 @@ def _unzipped(file: IO[bytes], origin: Origin, allowance: _Allowance, depth: int
             yield failed(inner, error)
             continue
         with opened:
-            blocks = iter(lambda: opened.read(MEGABYTE), b"")  # noqa: B023 (used up in this turn)
+            blocks = iter(lambda: opened.read(MEGABYTE), b"")  # noqa: B023 (read before the next member)
             yield from _read(_Metered(blocks, lambda _: None), inner, allowance, depth + 1)
 
 
-def _name_of(member: zipfile.ZipInfo) -> str:
+def member_name(member: zipfile.ZipInfo) -> str:
     """macOS and Info-ZIP write UTF-8 without the flag that says so, which Python needs."""
     if not member.flag_bits & _UTF8_FLAG:
         with contextlib.suppress(UnicodeError):
@@ -157,9 +165,9 @@ def _items(source: Source) -> Iterator[Item]:
 
 def _reader(source: Source) -> Any:
     if source.options.format:
-        return import_module(module_name(source.options.format))
-    for name in dict.fromkeys(map(module_name, FORMATS)):
-        reader = import_module(name)
+        return import_module(f"{_READERS}.{READERS[source.options.format]}")
+    for name in dict.fromkeys(READERS.values()):
+        reader = import_module(f"{_READERS}.{name}")
         if reader.detect(source):
             return reader
     if source.magic.startswith(b"\xd0\xcf\x11\xe0"):

@@ -2,46 +2,48 @@
 
 import re
 
-from puzzlemill.formats.reading import fields, values
-from puzzlemill.formats.reading.limits import Fault
-from puzzlemill.formats.reading.recognising import kind_of
-from puzzlemill.formats.reading.record import Record, build, invalid
-from puzzlemill.formats.reading.source import Origin
-from puzzlemill.formats.reading.spelling import plain
+from puzzlemill.formats.reading import records
+from puzzlemill.formats.reading.origin import Origin
+from puzzlemill.formats.reading.recognition import kind_of
+from puzzlemill.formats.reading.records import Record, from_puzzle, invalid
+from puzzlemill.solvers.literals import Fault, load_json, plain
 
 _LABEL = re.compile(r"(.{1,200})[=:]\s*(?=\S)|([^\d\[({\"'.#]{1,200})(?=\[)")
 _NUMBER = re.compile(r"\d+")
-_GRID_LINE = re.compile(r"[.#/\s]*/[.#/\s]*")
 _OBJECT = re.compile(r"\{\s*[\"'}A-Za-z]")
 
 
-def record_of_line(line: str, number: int, origin: Origin) -> Record:
+def from_line(line: str, number: int, origin: Origin) -> Record:
     """A JSON record, or a puzzle with or without a label."""
     if _OBJECT.match(line):
         try:
-            return fields.from_value(values.load(line), number, origin)
+            return records.from_value(load_json(line), number, origin)
         except Fault as fault:
             return invalid(line, number, fault)
     line = plain(line)
     label = _label(line)
-    record = build(unlabelled(line), number, origin)
+    record = from_puzzle(unlabelled(line), number, origin)
     if label and (label[1] or "").strip().isdigit():
         return record._replace(id=label[1].strip())
     return record
 
 
 def is_comment(line: str) -> bool:
+    """Also true of other lines that hold no record, such as a code fence."""
     if line.startswith("#"):
-        return not _GRID_LINE.fullmatch(line) and not ("/" in line and kind_of(line) == "mirrors")
+        return "/" not in line or not hash_is_a_cell(line)
     return line.startswith(("```", "//", "sep=")) or not line.strip(",; \t")
 
 
-def _label(line: str) -> re.Match[str] | None:
-    """What holds three numbers may be a board, and is not dropped as a label."""
-    label = _LABEL.match(line)
-    if label is None or len(_NUMBER.findall(label[0])) > 2 or _GRID_LINE.search(label[0]):
-        return None
-    return label
+def hash_is_a_cell(line: str) -> bool:
+    kind = kind_of(line)
+    return kind is not None and kind.hash_sign == "cell"
+
+
+def uncommented(line: str) -> str:
+    puzzle, mark, _ = line.partition("#")
+    kind = kind_of(puzzle) if mark and line[0] != "{" else None
+    return puzzle.rstrip() if kind and kind.hash_sign == "comment" else line
 
 
 def unlabelled(line: str) -> str:
@@ -53,10 +55,13 @@ def unlabelled(line: str) -> str:
     return text
 
 
+def _label(line: str) -> re.Match[str] | None:
+    """Words such as `board =` before a puzzle. Three numbers or a `/` may be a puzzle itself."""
+    label = _LABEL.match(line)
+    if label is None or len(_NUMBER.findall(label[0])) > 2 or "/" in label[0]:
+        return None
+    return label
+
+
 def _unescaped(text: str) -> str:
     return text.replace("\\n", "\n").replace("\\/", "/")
-
-
-def uncommented(line: str) -> str:
-    board, mark, _ = line.partition("#")
-    return board.rstrip() if mark and line[0] != "{" and kind_of(board) == "sliding" else line

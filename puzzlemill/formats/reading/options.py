@@ -2,31 +2,57 @@
 
 import codecs
 import functools
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading.limits import Fault
-from puzzlemill.formats.reading.readers import FORMATS
-from puzzlemill.formats.reading.spelling import Size, quoted, size_of
+from puzzlemill.solvers.kinds import all_rules, kind_named
+from puzzlemill.solvers.literals import Fault, Size, quoted, size_of
+
+# Each format's module under `readers/`. Detection tries them in this order.
+READERS = {
+    "parquet": "parquet",
+    "npy": "npy",
+    "xlsx": "xlsx",
+    "json": "json_document",
+    "jsonl": "json_lines",
+    "grids": "grids",
+    "csv": "delimited",
+    "tsv": "delimited",
+    "boards": "boards",
+    "lines": "puzzle_lines",
+}
+FORMATS = tuple(READERS)
 
 
 @dataclass(frozen=True)
-class ReadOptions:
-    """None leaves a thing to detection, or to its default."""
-
+class _Options:
     kind: str | None = None
     format: str | None = None
     size: str | None = None
     column: str | None = None
-    goal: Any = None  # a name, the one-line form, or nested lists
-    time: int | None = None
-    revisit: bool = True
     strict: bool = False
     encoding: str | None = None
+    rules: Mapping[str, Any] = field(default_factory=dict)  # by name; a record's own rules win
     _graded: tuple[str, ...] = ()  # fields of our own results that `check` needs kept
 
-    def __post_init__(self) -> None:
+
+class ReadOptions(_Options):
+    """Each rule of each kind is a keyword too. None leaves a thing to detection or its default."""
+
+    def __init__(self, **options: Any) -> None:
+        rules = dict(options.pop("rules", {}))
+        for name, rule in all_rules().items():
+            if (value := options.pop(name, None)) is not None:
+                rules[name] = (
+                    bool(value) if rule.type is bool else _parsed(name, rule.parsed, value)
+                )
+                if rules[name] is rule.default and rule.type is bool:  # a flag that was left alone
+                    del rules[name]
+        if options.get("kind") is not None:
+            options["kind"] = _parsed("kind", kind_named, options["kind"])
+        super().__init__(rules=rules, **options)
         if self.format is not None and self.format not in FORMATS:
             raise InputError(f"--format is one of {', '.join(FORMATS)}, not {quoted(self.format)}")
         if self.size is not None and self.shape is None:
@@ -35,22 +61,21 @@ class ReadOptions:
             raise InputError(f"--column is a name, not {quoted(self.column)}")
         if self.encoding is not None:
             _check_encoding(self.encoding)
-        if any(rule is not None for rule in (self.kind, self.goal, self.time)):
-            self._check_rules()
+
+    @staticmethod
+    def keywords() -> set[str]:
+        return {*_Options.__dataclass_fields__, *all_rules()} - {"rules", "_graded"}
 
     @functools.cached_property
     def shape(self) -> Size | None:
         return None if self.size is None else size_of(self.size)
 
-    def _check_rules(self) -> None:
-        from puzzlemill.formats.reading import rules  # it loads NumPy
 
-        for name, check in (("kind", rules.kind), ("goal", rules.goal), ("time", rules.time)):
-            if getattr(self, name) is not None:
-                try:
-                    object.__setattr__(self, name, check(getattr(self, name)))
-                except Fault as fault:
-                    raise InputError(f"--{name}: {fault}") from None
+def _parsed(name: str, parse: Callable[[object], Any], value: object) -> Any:
+    try:
+        return parse(value)
+    except Fault as fault:
+        raise InputError(f"--{name.replace('_', '-')}: {fault}") from None
 
 
 def _check_encoding(name: str) -> None:

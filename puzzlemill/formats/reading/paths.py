@@ -13,15 +13,15 @@ from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading import containers
 from puzzlemill.formats.reading.blocks import File
 from puzzlemill.formats.reading.limits import Unreadable
-from puzzlemill.formats.reading.one_line import record_of_line
+from puzzlemill.formats.reading.one_line import from_line
 from puzzlemill.formats.reading.options import ReadOptions
-from puzzlemill.formats.reading.recognising import kind_of
-from puzzlemill.formats.reading.source import Notes, Origin
-from puzzlemill.formats.reading.spelling import plain, written
+from puzzlemill.formats.reading.origin import Notes, Origin
+from puzzlemill.formats.reading.recognition import kind_of
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.literals import plain, written
 
 _TYPED = "argument"
 _FILE_NAME = re.compile(r".*([^./#]\.[a-z][a-z0-9]*|[a-z]{3}[^\[]*)", re.I | re.S)
-_GRID = re.compile(r"[.#/\s]+|[.SDX/\s]+|(?=.*s)(?=.*d)(?=.*/)[.sdx/\s]+", re.S)
 
 
 def read(inputs: Sequence[str | Path], options: ReadOptions, notes: Notes) -> Iterator[File]:
@@ -56,7 +56,7 @@ def _files(
     for one_line, run in groupby(numbered, lambda pair: typed[pair[0] - 1] and "\n" not in pair[1]):
         if one_line:
             origin = Origin(_TYPED, options, notes)
-            yield origin, iter([record_of_line(text.strip(), at, origin) for at, text in run])
+            yield origin, iter([from_line(text.strip(), at, origin) for at, text in run])
             continue
         for at, given in run:
             if typed[at - 1]:
@@ -73,10 +73,11 @@ def _is_typed(given: str | Path, options: ReadOptions) -> bool:
     if not isinstance(given, str):
         return False
     if os.path.exists(given):
-        # `../..` is both a folder and a grid.
-        return options.kind == "mirrors" and given in ("./.", "../..", "././.", "../../..")
+        # These folders always exist, and are puzzles too if `--kind` says so.
+        is_dots = given in ("./.", "../..", "././.", "../../..")
+        return is_dots and options.kind is not None and KINDS[options.kind].is_puzzle(given)
     text = plain(given).strip()
-    if "\n" in text or text.startswith("{") or _GRID.fullmatch(text):
+    if "\n" in text or text.startswith("{") or any(k.is_never_a_path(text) for k in KINDS.values()):
         return True
     if re.search(r"[\[(]\s*[\[(\d\"']", text) and text.rstrip(";,").endswith(("]", ")")):
         return True

@@ -1,4 +1,4 @@
-"""The user's own values, as JSON."""
+"""The user's own ids and fields, as JSON: one value at a time, or a column of them."""
 
 import datetime
 import json
@@ -9,14 +9,7 @@ from typing import Any
 
 import orjson
 
-from puzzlemill.formats.reading.limits import (
-    MAX_NESTING,
-    MAX_PARTS,
-    TOO_DEEP,
-    TOO_MANY_PARTS,
-    Fault,
-)
-from puzzlemill.formats.reading.spelling import Numeral, storable
+from puzzlemill.solvers.literals import MAX_NESTING, TOO_DEEP, Fault, Numeral, non_finite, storable
 
 TYPE_NAMES = {
     type(None): "null",
@@ -30,67 +23,11 @@ TYPE_NAMES = {
 }
 _MAX_INT_BITS = 14_000  # Python prints no integer of over 4,300 digits
 
-
-def _decimal(text: str) -> float | Numeral:
-    number = float(text)
-    return number if repr(number) == text and abs(number) < 2**53 else Numeral(text)
+Column = list[Any]  # of values that JSON has
 
 
-def _constant(text: str) -> Numeral | None:
-    return None if text == "NaN" else Numeral(text)
-
-
-# Not orjson, which rounds a long number to a float.
-DECODER = json.JSONDecoder(parse_float=_decimal, parse_constant=_constant, strict=False)
-
-
-def has_too_many_parts(text: str) -> bool:
-    return len(text) > MAX_PARTS and text.count("[") + text.count("{") > MAX_PARTS
-
-
-def load(text: str) -> Any:
-    if has_too_many_parts(text):
-        raise Fault(TOO_MANY_PARTS)
-    try:
-        return DECODER.decode(text)
-    except (ValueError, RecursionError) as error:
-        raise fault_of(error) from None
-
-
-def fault_of(error: Exception) -> Fault:
-    if isinstance(error, json.JSONDecodeError):
-        cause = error.msg.lower().removesuffix(" at")
-        return Fault(f"not valid JSON: {cause} (column {error.colno})")
-    return Fault(TOO_DEEP if isinstance(error, RecursionError) else "a number has too many digits")
-
-
-def is_cut_short(error: Exception) -> bool:
-    """Whether more text might mend it."""
-    if not isinstance(error, json.JSONDecodeError):
-        return False
-    return error.msg.startswith("Unterminated") or error.pos > len(error.doc) - 16
-
-
-def dump(value: object) -> str:
-    """For what `simple` gives."""
-    try:
-        return orjson.dumps(value, default=_numeral_in_json).decode()
-    except TypeError:  # a big integer or a lone surrogate
-        return _dump_by_parts(value)
-
-
-def _numeral_in_json(numeral: Numeral) -> object:
-    nearest = numeral.nearest()
-    return orjson.Fragment(nearest) if isinstance(nearest, str) else nearest
-
-
-def _dump_by_parts(value: object) -> str:
-    if isinstance(value, list):
-        return f"[{','.join(map(_dump_by_parts, value))}]"
-    if isinstance(value, dict):
-        fields = (f"{json.dumps(name)}:{_dump_by_parts(item)}" for name, item in value.items())
-        return f"{{{','.join(fields)}}}"
-    return dump(value) if isinstance(value, Numeral) else json.dumps(value)
+class Formula(str):
+    """The text of a spreadsheet's formula whose value is not in the file."""
 
 
 def simple(value: Any, depth: int = 1) -> Any:
@@ -103,7 +40,7 @@ def simple(value: Any, depth: int = 1) -> Any:
             raise Fault("a number has too many digits")
         return value
     if kind is float:
-        return value if math.isfinite(value) else _constant(json.dumps(value))
+        return value if math.isfinite(value) else non_finite(json.dumps(value))
     if depth > MAX_NESTING:
         raise Fault(TOO_DEEP)
     if isinstance(value, list | tuple | range):
@@ -119,6 +56,34 @@ def id_text(value: object) -> str | None:
     return storable(str(value) if isinstance(value, str | Numeral) else dump(value))
 
 
+def dump(value: object) -> str:
+    """The JSON text of a value that `simple` gave."""
+    try:
+        return orjson.dumps(value, default=_numeral_in_json).decode()
+    except TypeError:  # a big integer or a lone surrogate
+        return _dump_by_parts(value)
+
+
+def json_texts(column: Column) -> list[str]:
+    try:
+        if type(column[0]) is int and set(map(type, column)) == {int}:
+            return orjson.dumps(column)[1:-1].decode().split(",")
+        return list(map(bytes.decode, map(orjson.dumps, column)))
+    except TypeError:
+        return list(map(dump, column))
+
+
+def lines_of(column: Column) -> bytes:
+    """A line for each value: the text itself if all are texts of one line, otherwise its JSON."""
+    try:
+        text = "\n".join(column)
+        if text.count("\n") == len(column) - 1:
+            return text.encode(errors="replace") + b"\n"
+    except TypeError:
+        pass
+    return "\n".join(json_texts(column)).encode() + b"\n"
+
+
 def _stand_in(value: Any) -> object:
     if hasattr(value, "tolist"):
         listed = value.tolist()
@@ -132,3 +97,17 @@ def _stand_in(value: Any) -> object:
     if isinstance(value, int | float):
         return int(value) if isinstance(value, int) else float(value)
     return str(value)
+
+
+def _numeral_in_json(numeral: Numeral) -> object:
+    nearest = numeral.nearest()
+    return orjson.Fragment(nearest) if isinstance(nearest, str) else nearest
+
+
+def _dump_by_parts(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{','.join(map(_dump_by_parts, value))}]"
+    if isinstance(value, dict):
+        fields = (f"{json.dumps(name)}:{_dump_by_parts(item)}" for name, item in value.items())
+        return f"{{{','.join(fields)}}}"
+    return dump(value) if isinstance(value, Numeral) else json.dumps(value)

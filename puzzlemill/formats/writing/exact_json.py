@@ -8,7 +8,7 @@ from typing import Any
 
 import orjson
 
-from puzzlemill.formats.reading.spelling import Numeral
+from puzzlemill.solvers.literals import Numeral
 
 
 def exact_number(literal: str) -> float | Decimal | str | None:

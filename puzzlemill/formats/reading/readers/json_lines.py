@@ -1,5 +1,7 @@
 """JSON Lines: a record, or a bare puzzle, on each line."""
 
+import json
+import re
 from collections.abc import Iterator
 from itertools import compress
 from operator import ne
@@ -7,16 +9,20 @@ from typing import Any
 
 import orjson
 
-from puzzlemill.formats.reading import values
-from puzzlemill.formats.reading.bulk import objects, plain_json, runs, text
-from puzzlemill.formats.reading.limits import MAX_PARTS, Fault
-from puzzlemill.formats.reading.one_line import is_comment, record_of_line
-from puzzlemill.formats.reading.record import Item, Record
-from puzzlemill.formats.reading.source import Source
+from puzzlemill.formats.reading import bulk
+from puzzlemill.formats.reading.one_line import from_line, is_comment
+from puzzlemill.formats.reading.records import Item, Record, Roles
+from puzzlemill.formats.reading.text import Source, TextBlock
+from puzzlemill.formats.reading.values import Column
+from puzzlemill.solvers.literals import MAX_PARTS, Fault, load_json
 
 _NUMBER_SHAPES = bytes.maketrans(b"123456789.E", b"0000000000e")
 _BEYOND_A_FLOAT = (b"0" * 16, b"0e-000")  # orjson itself refuses a number that is too big
 _NOT_IN_NUMBERS = bytes(set(range(256)) - set(b"0123456789.eE+-,:\n"))
+_TEXT = r'"([^"\\\x00-\x1f]*+)"'
+_INTEGER = r"(0|-?[1-9][0-9]{0,17})"
+# It stays text and may not be JSON, but is taken in bulk only if it is written like a valid one.
+_LIST_OF_NUMBERS = r"(\[[][0-9, ]*\])"
 
 
 def detect(source: Source) -> bool:
@@ -29,25 +35,60 @@ def read(source: Source) -> Iterator[Item]:
         if is_comment(line):
             source.add_comment(line)
             return None
-        return record_of_line(line.removesuffix(","), number, source)
+        return from_line(line.removesuffix(","), number, source)
 
     source.detected("JSON Lines")
-    for block in text.blocks_of(source.lines()):
-        careful = block.careful(record)
-        if len(block.lines) < runs.MIN_RECORDS or len(block.text) > MAX_PARTS:
-            yield from runs.one_by_one(careful, len(block.lines))
+    for block in source.lines().blocks():
+        read_row = block.row_reader(record)
+        if len(block.lines) < bulk.MIN_RECORDS or len(block.text) > MAX_PARTS:
+            yield from bulk.one_by_one(read_row, len(block.lines))
         elif columns := _plain_columns(block, source):
-            yield from runs.read(columns, careful, source)
+            yield from bulk.read(columns, read_row, source)
         else:
-            yield from objects.read(_values(block.text, source), block.lines, careful, source)
+            yield from bulk.read_values(_values(block.text, source), block.lines, read_row, source)
 
 
-def _plain_columns(block: text.TextBlock, source: Source) -> runs.Block | None:
+def _plain_columns(block: TextBlock, source: Source) -> bulk.Block | None:
     model = _value(block.text[: block.text.index(b"\n")], exact=True)
-    roles = objects.roles_of(model, source) if isinstance(model, dict) else None
-    if roles and (columns := plain_json.columns_of(block.text, model, roles)):
-        return objects.block_of(columns, roles, block.lines)
+    roles = bulk.clear_roles(model, source) if isinstance(model, dict) else None
+    if roles and (columns := _cut_into_columns(block.text, model, roles)):
+        return bulk.block_of(columns, roles, block.lines)
     return None
+
+
+def _cut_into_columns(
+    block: bytes, model: dict[str, Any], roles: Roles
+) -> dict[str, Column] | None:
+    """Cuts lines of plain texts and integers with one pattern, which builds no dict for each.
+
+    None unless most lines are written like the model. The others get an empty puzzle.
+    """
+    puzzle = roles.puzzles[0]
+    as_text = puzzle, roles.id
+    values = [_pattern(value, name == puzzle) for name, value in model.items()]
+    if None in values:
+        return None
+    colon, comma = (": ", ", ") if b'": ' in block[:1000] else (":", ",")
+    keys = [re.escape(json.dumps(name)) for name in model]
+    fields = comma.join(f"{key}{colon}{value}" for key, value in zip(keys, values, strict=True))
+    parts = re.split(rf"\{{{fields}\}}\n|.*\n", block.decode())
+    columns = {name: parts[at :: len(model) + 1] for at, name in enumerate(model, 1)}
+    count, unlike = len(columns[puzzle]), columns[puzzle].count(None)
+    if 4 * unlike > count:
+        return None
+    for name, value in model.items():
+        is_integer = name not in as_text and type(value) is int
+        if unlike:
+            columns[name] = [cell or ("0" if is_integer else "") for cell in columns[name]]
+        if is_integer:
+            columns[name] = list(map(int, columns[name]))
+    return columns
+
+
+def _pattern(value: object, is_puzzle_field: bool) -> str | None:
+    if type(value) is list and is_puzzle_field:
+        return _LIST_OF_NUMBERS
+    return {str: _TEXT, int: _INTEGER}.get(type(value))
 
 
 def _values(block: bytes, source: Source) -> list[Any]:
@@ -74,11 +115,12 @@ def _values(block: bytes, source: Source) -> list[Any]:
 
 
 def _may_be_respelled(block: bytes, items: list[Any], source: Source) -> bool:
+    """Whether the block may have a number that a float cannot hold, or a decimal as an id."""
     shapes = block.translate(_NUMBER_SHAPES)
     if any(shape in shapes for shape in _BEYOND_A_FLOAT):
         return True
     model = items[len(items) // 2]
-    roles = objects.roles_of(model, source) if isinstance(model, dict) else None
+    roles = bulk.clear_roles(model, source) if isinstance(model, dict) else None
     if roles is None or roles.id is None:
         return False
     return any(type(item.get(roles.id)) is float for item in items if type(item) is dict)
@@ -86,6 +128,6 @@ def _may_be_respelled(block: bytes, items: list[Any], source: Source) -> bool:
 
 def _value(line: bytes, exact: bool) -> Any:
     try:
-        return values.load(line.decode()) if exact else orjson.loads(line)
+        return load_json(line.decode()) if exact else orjson.loads(line)
     except (Fault, orjson.JSONDecodeError):
         return None

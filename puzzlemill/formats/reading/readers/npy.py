@@ -11,11 +11,11 @@ from typing import IO, Any
 import numpy as np
 from numpy.lib import format as npy
 
-from puzzlemill.formats.reading import objects
 from puzzlemill.formats.reading.limits import MAX_LINE_BYTES, MEGABYTE, Unreadable
-from puzzlemill.formats.reading.recognising import holds_many
-from puzzlemill.formats.reading.record import Item, build
-from puzzlemill.formats.reading.source import Source
+from puzzlemill.formats.reading.readers import objects
+from puzzlemill.formats.reading.recognition import holds_many
+from puzzlemill.formats.reading.records import Item, from_puzzle
+from puzzlemill.formats.reading.text import Source
 from puzzlemill.solvers.columns import Array
 
 _SAMPLE = 8
@@ -34,7 +34,7 @@ def read(source: Source) -> Iterator[Item]:
         if not (sample.dtype.names or sample.ndim > 2 or holds_many(sample.tolist())):
             if count > array.rows_in(2 * MAX_LINE_BYTES):
                 raise Unreadable("the array holds neither boards nor one puzzle")
-            yield build(objects.values_of(array.rows(0, count)), 1, source)
+            yield from_puzzle(objects.values_of(array.rows(0, count)), 1, source)
             return
         for start in range(0, count, step := array.rows_in(MEGABYTE // 2)):
             rows = array.rows(start, min(step, count - start))
@@ -75,7 +75,7 @@ class _ArrayFile:
 
 
 def _checked(array: Array) -> Array:
-    """NumPy makes a broken string of a code that Unicode lacks."""
+    """Refuses codes beyond Unicode, of which NumPy would make a broken string."""
     for name in array.dtype.names or ():
         _checked(array[name])
     if array.dtype.kind == "U":

@@ -1,25 +1,19 @@
-"""Parquet, a batch of rows at a time."""
+"""Parquet, a block of rows at a time."""
 
 from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
-from puzzlemill.formats.reading import solutions, values
-from puzzlemill.formats.reading.bulk import table
-from puzzlemill.formats.reading.limits import (
-    BLOCK_RECORDS,
-    BOMB,
-    MEGABYTE,
-    Fault,
-    Unreadable,
-    is_bomb,
-)
-from puzzlemill.formats.reading.record import Item, Record
-from puzzlemill.formats.reading.source import Source
-from puzzlemill.formats.reading.tables import header, rows
+from puzzlemill.formats.reading.exports import skips_solutions
+from puzzlemill.formats.reading.limits import BLOCK_RECORDS, BOMB, MEGABYTE, Unreadable, is_bomb
+from puzzlemill.formats.reading.records import Item, Record
+from puzzlemill.formats.reading.sheets import header, rows
+from puzzlemill.formats.reading.sheets.header import Header
+from puzzlemill.formats.reading.text import Source
+from puzzlemill.solvers.literals import Fault, load_json
 
-_FIRST_BATCH = 16
+_FIRST_ROWS = 16
 _JSON_TEXT = {b"puzzlemill.encoding": b"json"}  # our exports mark a column of mixed types so
 
 
@@ -49,45 +43,45 @@ def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
     source.declared = marks_of(file.schema_arrow)
     names = file.schema_arrow.names
     # The solutions in one of our exports may be far bigger than its puzzles.
-    skipped = "solution" if solutions.are_unused(names, source.options) else None
+    skipped = "solution" if skips_solutions(names, source.options) else None
     groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
     chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
     unpacked = sum(c.total_uncompressed_size for c in chunks if c.path_in_schema != skipped)
     if is_bomb(size, unpacked):
         raise Unreadable(BOMB)
-    layout, first = None, 1
-    for batch in _batches(file, [name for name in names if name != skipped] if skipped else None):
-        columns = list(map(_values, batch.columns, batch.schema))
-        if layout is None:
+    found, first = None, 1
+    for block in _blocks(file, [name for name in names if name != skipped] if skipped else None):
+        columns = list(map(_values, block.columns, block.schema))
+        if found is None:
             sample = list(zip(*(column[: header.SAMPLE_ROWS] for column in columns), strict=True))
-            layout = header.layout_of(batch.schema.names, sample, source)
-            if layout is None:
-                raise header.not_found(batch.schema.names, source)
-            source.detected(f"Parquet{layout.description}")
-        yield from _records(columns, first, layout, source)
-        first += len(batch)
+            found = header.header_of(block.schema.names, sample, source)
+            if found is None:
+                raise header.not_found(block.schema.names, source)
+            source.detected(f"Parquet{found.description}")
+        yield from _records(columns, first, found, source)
+        first += len(block)
 
 
-def _batches(file: Any, names: list[str] | None) -> Iterator[Any]:
+def _blocks(file: Any, names: list[str] | None) -> Iterator[Any]:
     """Sized by the first rows, since a row may hold one small board or a grid of megabytes."""
-    for first in file.iter_batches(_FIRST_BATCH, columns=names, use_threads=False):
+    for first in file.iter_batches(_FIRST_ROWS, columns=names, use_threads=False):
         count = min(BLOCK_RECORDS, 1 + MEGABYTE * len(first) // (first.nbytes + 1))
         return filter(len, file.iter_batches(count, columns=names, use_threads=False))
     return iter(())
 
 
-def _records(
-    columns: list[list[Any]], first: int, layout: header.Layout, source: Source
-) -> Iterator[Item]:
-    def careful(row: int) -> Record:
-        return rows.record_of([column[row] for column in columns], first + row, layout, source)
+def _records(columns: list[list[Any]], first: int, found: Header, source: Source) -> Iterator[Item]:
+    def read_row(row: int) -> Record:
+        return rows.record_of([column[row] for column in columns], first + row, found, source)
 
-    return table.read(columns, np.arange(first, first + len(columns[0])), layout, careful, source)
+    return rows.read_columns(
+        columns, np.arange(first, first + len(columns[0])), found, read_row, source
+    )
 
 
 def _values(column: Any, field: Any) -> list[Any]:
     from puzzlemill.formats.declared_types import cells_of
 
     if _JSON_TEXT.items() <= (field.metadata or {}).items():
-        return [text and values.load(str(text)) for text in column.to_pylist()]
+        return [text and load_json(str(text)) for text in column.to_pylist()]
     return cells_of(column)

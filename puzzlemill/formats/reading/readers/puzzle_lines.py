@@ -4,18 +4,24 @@ import re
 from collections.abc import Iterator
 from itertools import filterfalse, islice, takewhile
 
-from puzzlemill.formats.reading.bulk import runs
-from puzzlemill.formats.reading.bulk.text import TextBlock, blocks_of
-from puzzlemill.formats.reading.one_line import is_comment, record_of_line, uncommented, unlabelled
-from puzzlemill.formats.reading.recognising import is_puzzle, kind_of
-from puzzlemill.formats.reading.record import Item, Record, count_of
-from puzzlemill.formats.reading.source import Origin, Source
-from puzzlemill.formats.reading.spelling import plain, quoted, storable
+from puzzlemill.formats.reading import bulk, values
+from puzzlemill.formats.reading.one_line import (
+    from_line,
+    hash_is_a_cell,
+    is_comment,
+    uncommented,
+    unlabelled,
+)
+from puzzlemill.formats.reading.origin import Origin
+from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
+from puzzlemill.formats.reading.records import Item, Record, count_of
+from puzzlemill.formats.reading.text import Source, TextBlock
+from puzzlemill.solvers.literals import plain, quoted, storable
 
 _INDEX = re.compile(r"([^\s,;\[({]{1,100}?)[.):]?[\s,;]+(?=\S)")
 _PLAIN_INDEX = re.compile(r" *([0-9A-Za-z]{1,100})[.):]?[ \t,;]+(.*)\n|.*\n")
 _LAST_NUMBER = re.compile(r"[\s,;]-?\d+$")
-_GRID_ROW = re.compile(r"[.#]+")
+_ROW_OF_HASHES = re.compile(r"[.#]+")
 _GAP = re.compile(r" *(\r\n|\r(?!\n)|\n)[ \t,;]*[\r\n]")
 _SAMPLE = 30
 _MAX_COUNT_DIGITS = 12
@@ -23,16 +29,16 @@ _MAX_COUNT_DIGITS = 12
 
 def detect(source: Source) -> bool:
     if not source.is_whole and len(source.head_lines) < 2:
-        return True  # a long line or a long gap: only reading on can tell
+        return True  # the head is one long line or a long gap, so it shows nothing
     lines = _content(source)
     drawn = [text for text in map(unlabelled, lines) if kind_of(text) and len(text) > 2]
-    sound = any(is_puzzle(text) for text in drawn)
-    return sound or 2 * len(drawn) > len(lines) or is_indexed(source)
+    valid = any(is_puzzle(text) for text in drawn)
+    return valid or 2 * len(drawn) > len(lines) or is_indexed(source)
 
 
 def read(source: Source) -> Iterator[Item]:
     def record(line: str, number: int) -> Record | None:
-        if is_comment(line) and not (has_grids and _GRID_ROW.fullmatch(line)):
+        if is_comment(line) and not (hashes_are_cells and _ROW_OF_HASHES.fullmatch(line)):
             source.add_comment(line)
             return None
         return _record(uncommented(line), number, source, indexed)
@@ -40,16 +46,16 @@ def read(source: Source) -> Iterator[Item]:
     indexed, count = is_indexed(source), _count(source)
     source.detected("one puzzle a line" + ", after an index" * indexed)
     lines, found, side = source.plain_lines(), 0, 0
-    has_grids = any(kind_of(line) == "mirrors" for line in _content(source))
+    hashes_are_cells = any(map(hash_is_a_cell, _content(source)))
     title = _title(source)
     for _ in range(bool(title) + (count is not None)):
         source.add_comment(" ".join(takewhile(is_comment, lines.filled())))
     if title:
         source.add_comment(title)
         source.remark("title", f"skipped the title {quoted(title)}")
-    for block in blocks_of(lines):
-        columns = _indexed(block) if indexed else runs.Block(block.text, block.lines)
-        for item in runs.read(columns, block.careful(record), source):
+    for block in lines.blocks():
+        columns = _indexed(block) if indexed else bulk.Block(block.text, block.lines)
+        for item in bulk.read(columns, block.row_reader(record), source):
             found += count_of(item)
             side = item.puzzle.rows if isinstance(item, Record) else 0
             yield item
@@ -57,30 +63,30 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def is_indexed(source: Source) -> bool:
-    """Decided for the file, so that one line with a tile too many is not taken for indexed."""
+    """Whether lines start with an index. One line alone might just have a number too many."""
     origin, lines = source.muted(), _content(source)
     without = sum(is_puzzle(unlabelled(line)) for line in lines)
     if 2 * without > len(lines):
         return False
     with_index = sum(_record(line, 0, origin, indexed=True).puzzle.valid for line in lines)
-    # A board with its answer after it passes for indexed if the answer equals its first tile.
+    # A puzzle with its answer after it passes for indexed if the answer equals its first number.
     shortened = (_LAST_NUMBER.sub("", line) for line in lines)
-    if sum(record_of_line(line, 0, origin).puzzle.valid for line in shortened) > with_index:
+    if sum(from_line(line, 0, origin).puzzle.valid for line in shortened) > with_index:
         return False
     return with_index > without and 2 * with_index >= len(lines) - (_count(source) is not None)
 
 
-def starts_soundly(source: Source) -> bool:
-    sound = _soundness(source)
-    return all(sound[:2]) and is_mostly_sound(source)
+def starts_with_puzzles(source: Source) -> bool:
+    valid = _validity(source)
+    return all(valid[:2]) and is_mostly_valid(source)
 
 
-def is_mostly_sound(source: Source) -> bool:
-    sound = _soundness(source)
-    return 2 * sum(sound) > len(sound)
+def is_mostly_valid(source: Source) -> bool:
+    valid = _validity(source)
+    return 2 * sum(valid) > len(valid)
 
 
-def _soundness(source: Source) -> list[bool]:
+def _validity(source: Source) -> list[bool]:
     """Which of the first lines are puzzles."""
     origin, indexed = source.muted(), is_indexed(source)
     lines = _content(source)[_count(source) is not None :]
@@ -90,18 +96,19 @@ def _soundness(source: Source) -> list[bool]:
 def _record(line: str, number: int, origin: Origin, indexed: bool) -> Record:
     index = _INDEX.match(line) if indexed else None
     if index is None:
-        return record_of_line(line, number, origin)
-    return record_of_line(line[index.end() :], number, origin)._replace(id=storable(index[1]))
+        return from_line(line, number, origin)
+    return from_line(line[index.end() :], number, origin)._replace(id=storable(index[1]))
 
 
-def _indexed(block: TextBlock) -> runs.Block:
-    """A line that has no plain index is left without its board, and so is read with care."""
+def _indexed(block: TextBlock) -> bulk.Block:
+    """A line without a plain index gets an empty puzzle, so that it is read one at a time."""
     pairs = _PLAIN_INDEX.findall(block.text.decode()) if len(block.lines) > 1 else [("", "")]
-    boards = runs.lines_of([board for _, board in pairs])
-    return runs.Block(boards, block.lines, [index for index, _ in pairs])
+    puzzles = values.lines_of([puzzle for _, puzzle in pairs])
+    return bulk.Block(puzzles, block.lines, [index for index, _ in pairs])
 
 
 def _content(source: Source) -> list[str]:
+    """The first lines that are neither comments nor a title."""
     lines = list(islice(filterfalse(is_comment, source.head_lines), _SAMPLE))
     return list(map(uncommented, lines[bool(_title(source)) :]))
 
@@ -116,7 +123,7 @@ def _title(source: Source) -> str:
 
 
 def _count(source: Source) -> int | None:
-    """A lone number at the top, unless it is one of a file of digit strings."""
+    """The count at the top: a lone number that is too short to be one of the puzzles."""
     first, second, *_ = [line.rstrip(",; \t") for line in _content(source)[:2]] + ["", ""]
     if not (first.isascii() and first.isdigit()) or len(first) > _MAX_COUNT_DIGITS:
         return None

@@ -16,7 +16,8 @@ from openpyxl.worksheet._reader import FORMULA_TAG, VALUE_TAG, WorkSheetParser
 from openpyxl.xml.constants import ARC_WORKBOOK, SHARED_STRINGS, SHEET_MAIN_NS
 from openpyxl.xml.functions import iterparse
 
-from puzzlemill.formats.reading.spelling import Formula, Numeral
+from puzzlemill.formats.reading.values import Formula
+from puzzlemill.solvers.literals import Numeral
 
 _STRICT_NAMESPACE = re.compile(rb"""(?<==["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
 _USUAL_NAMESPACE = rb"http://schemas.openxmlformats.org/\1/2006/"

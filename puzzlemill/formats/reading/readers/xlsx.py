@@ -5,16 +5,18 @@ from collections.abc import Callable, Iterator
 from itertools import chain, islice
 from typing import Any, TypeVar
 
-from puzzlemill.formats.reading import fields
+from puzzlemill.formats.reading import records
 from puzzlemill.formats.reading.limits import Unreadable
-from puzzlemill.formats.reading.readers import board_grids
-from puzzlemill.formats.reading.record import Item, Record, invalid
-from puzzlemill.formats.reading.source import Source
-from puzzlemill.formats.reading.spelling import Formula, plain, quoted, storable, written
-from puzzlemill.formats.reading.tables import header, rows
-from puzzlemill.formats.reading.tables.rows import Row
+from puzzlemill.formats.reading.readers import boards
+from puzzlemill.formats.reading.records import Item, Record, invalid
+from puzzlemill.formats.reading.sheets import header, rows
+from puzzlemill.formats.reading.sheets.header import Header
+from puzzlemill.formats.reading.sheets.rows import Row
+from puzzlemill.formats.reading.text import Source
+from puzzlemill.formats.reading.values import Formula
+from puzzlemill.solvers.literals import plain, quoted, storable, written
 
-Result = TypeVar("Result")
+_Value = TypeVar("_Value")
 _REMEDY = "open the workbook in a spreadsheet program and save it"
 
 
@@ -33,14 +35,14 @@ def read(source: Source) -> Iterator[Item]:
         sheets_read, refusal = 0, None
         for sheet in _guarded(lambda: sheets_of(file)):
             try:
-                records = _sheet(sheet, source)
+                read_here = _sheet(sheet, source)
             except Unreadable as error:
                 source.remark("sheet", f"skipped the sheet {quoted(sheet.title)}: {error}")
                 refusal = refusal or error
                 continue
-            if records:
+            if read_here:
                 part = f"/{storable(sheet.title)}" if sheets_read else ""
-                yield from (record._replace(part=part) for record in records)
+                yield from (record._replace(part=part) for record in read_here)
                 sheets_read += 1
         if refusal and not sheets_read:
             raise refusal
@@ -55,38 +57,38 @@ def _sheet(sheet: Any, source: Source) -> Iterator[Record] | None:
     if not sheet.is_visible:
         raise Unreadable("it is hidden")
     name = f"xlsx, sheet {quoted(sheet.title)}"
-    if board_grids.start_with_board(map(_as_text, sample), source):
+    if boards.start_with_board(map(_as_text, sample), source):
         source.detected(f"{name}, with boards drawn in its cells")
-        return board_grids.records(map(_as_text, chain(sample, below)), source)
+        return boards.read_lines(map(_as_text, chain(sample, below)), source)
     found = header.find([cells for _, cells in sample], source)
     if found is None:
         raise header.not_found(max((cells for _, cells in sample), key=len), source)
-    place, layout = found
-    source.detected(f"{name}{layout.description}")
+    place, columns = found
+    source.detected(f"{name}{columns.description}")
     rows.remark_on_titles(sample[: max(place, 0)], source)
     data = chain(sample[place + 1 :], below)
-    padded = ((line, [*cells, *[None] * (len(layout.names) - len(cells))]) for line, cells in data)
-    return (_record(cells, line, layout, source) for line, cells in padded)
+    padded = ((line, [*cells, *[None] * (len(columns.names) - len(cells))]) for line, cells in data)
+    return (_record(cells, line, columns, source) for line, cells in padded)
 
 
-def _record(cells: list[Any], line: int, layout: header.Layout, source: Source) -> Record:
+def _record(cells: list[Any], line: int, columns: Header, source: Source) -> Record:
     """A formula without a value is empty in a field of the user's, and a fault anywhere else."""
     formulas = {
         name: cell
-        for name, cell in zip(layout.names, cells, strict=False)
+        for name, cell in zip(columns.names, cells, strict=False)
         if isinstance(cell, Formula)
     }
     if not formulas:
-        return rows.record_of(cells, line, layout, source)
+        return rows.record_of(cells, line, columns, source)
     emptied = [
-        None if isinstance(cell, Formula) and at < len(layout.names) else cell
+        None if isinstance(cell, Formula) and at < len(columns.names) else cell
         for at, cell in enumerate(cells)
     ]
-    record = rows.record_of(emptied, line, layout, source)
-    roles = fields.roles_of(layout.names, layout.column)
-    needed = {*roles.puzzles, *(layout.names[at] for at in layout.tiles)}
+    record = rows.record_of(emptied, line, columns, source)
+    roles = records.roles_of(columns.names, columns.column)
+    needed = {*roles.puzzles, *(columns.names[at] for at in columns.tiles)}
     theirs = (record.extra or {}) if record.puzzle.valid else {}
-    needed |= {name for rule, name in roles.rules.items() if name not in theirs or rule == "size"}
+    needed |= {name for rule, name in roles.stated.items() if name not in theirs or rule == "size"}
     for name, formula in formulas.items():
         if name in needed:
             cause = f"the formula {quoted(formula)} under {quoted(name)} has no value; {_REMEDY}"
@@ -107,8 +109,8 @@ def _as_text(row: Row) -> tuple[int, str]:
     return row[0], plain(" ".join(map(written, row[1])))
 
 
-def _guarded(step: Callable[[], Result]) -> Result:
-    """openpyxl meets damage with errors of any type, and warns of every feature that it lacks."""
+def _guarded(step: Callable[[], _Value]) -> _Value:
+    """Runs a step of openpyxl, which may raise any error on damage, and warns of much else."""
     try:
         with warnings.catch_warnings(action="ignore"):
             return step()

@@ -1,13 +1,13 @@
-"""Finds the columns of a table that hold a tile each."""
+"""Finds the columns of a sheet that hold one tile of a board each."""
 
 import re
 from collections.abc import Callable, Sequence
 from typing import Any
 
-from puzzlemill.formats.reading import boards
-from puzzlemill.formats.reading.limits import Fault, Unreadable
-from puzzlemill.formats.reading.source import Origin
-from puzzlemill.formats.reading.spelling import folded, quoted
+from puzzlemill.formats.reading.limits import Unreadable
+from puzzlemill.formats.reading.origin import Origin
+from puzzlemill.solvers.literals import Fault, folded, quoted
+from puzzlemill.solvers.sliding import parser
 
 Cells = Sequence[Any]
 MAX_SEARCHED_COLUMNS = 100
@@ -32,6 +32,7 @@ def stem_of(name: str) -> str:
 
 
 def only_group(groups: dict[str, list[int]], holds_tiles: Callable[[list[int]], bool]) -> list[int]:
+    """The one group of columns that holds tiles and is not named like a goal, if there is one."""
     stems = [s for s, group in groups.items() if not NOT_THE_START.search(s) and holds_tiles(group)]
     if len(stems) > 1:
         both = " and ".join(map(quoted, stems[:2]))
@@ -40,6 +41,7 @@ def only_group(groups: dict[str, list[int]], holds_tiles: Callable[[list[int]], 
 
 
 def run_of_tiles(rows: Sequence[Cells], width: int, origin: Origin) -> range | None:
+    """Neighbouring columns that together hold a board in most rows, whatever their headings."""
     shape = origin.options.shape
     usual = [cells for cells in _USUAL_CELLS if cells > 6 or width - cells < 2]
     for cells in [shape[0] * shape[1]] if shape else usual:
@@ -48,7 +50,7 @@ def run_of_tiles(rows: Sequence[Cells], width: int, origin: Origin) -> range | N
         runs = [run for run in runs if mostly([holds_board(row, run) for row in rows])]
         if len(runs) > 1:
             raise Unreadable("it is not clear which columns hold the tiles; head them t1, t2, ...")
-        # The columns beside a part of a bigger board would hold the rest of its tiles.
+        # If a wider run holds a board too, these columns are only a part of it.
         if runs and not any(
             mostly([holds_board(row, run) for row in rows]) for run in _wider(runs[0])
         ):
@@ -64,7 +66,7 @@ def _wider(run: range) -> list[range]:
 def holds_board(row: Cells, columns: Sequence[int]) -> bool:
     try:
         cells = [row[at] if at < len(row) else None for at in columns]
-        return boards.is_board(boards.tiles_in(cells))
+        return parser.is_board(parser.tiles_in(cells))
     except Fault:
         return False
 

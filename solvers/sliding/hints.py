@@ -1,17 +1,12 @@
-"""Notices a file that was made for another goal than the default."""
+"""Notices that a file of boards was probably made for another goal than the default."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 
-from puzzlemill.formats.reading.record import Item, Record
-from puzzlemill.formats.reading.source import Origin
 from puzzlemill.solvers.puzzles import Puzzle
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, goal_tiles, tiles_of
-from puzzlemill.solvers.sliding.kind import GOAL
 
-_SAMPLE = 20
-_TELLING_RUN = 5  # so many boards, all unsolvable, are seldom chance
-_MAX_CELLS = 1000
+_TELLING_RUN = 5  # this many unsolvable boards in a row are unlikely to be chance
 _WORDS = {
     "snail": re.compile(r"snail|spiral|escargot|luogu|p1379|goal\W+1\W*2\W*3\W*8", re.I),
     "blank-first": re.compile(r"blank[\s_-]*first|korf|goal\W+0\W*1\W*2", re.I),
@@ -19,45 +14,16 @@ _WORDS = {
 _CLAIM = re.compile(r"\b(?:puzzle|board) is (un|not )?solvable", re.I)
 
 
-def watch(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
-    if origin.options.goal is not None:
-        yield from items
-        return
-    sample: list[Puzzle] = []
-    for item in items:
-        if isinstance(item, Record):
-            puzzles = [item.puzzle]
-        else:
-            puzzles = [item.puzzles[row] for row in range(min(len(item), _SAMPLE))]
-        sample += filter(_is_of_interest, puzzles)
-        yield item
-        if len(sample) >= _SAMPLE:
-            break
-    if sample and (hint := _hint(sample, origin)):
-        origin.remark("goal", hint)
-    yield from items
-
-
-def _is_of_interest(puzzle: Puzzle) -> bool:
-    small = puzzle.rows * puzzle.cols <= _MAX_CELLS
-    return (
-        puzzle.kind == "sliding"
-        and GOAL.of(puzzle.rules) == DEFAULT_GOAL
-        and min(puzzle.rows, puzzle.cols) > 1
-        and small
-    )
-
-
-def _hint(sample: list[Puzzle], origin: Origin) -> str | None:
+def goal_hint(sample: Sequence[Puzzle], name: str, comments: str) -> str | None:
     stuck = [board for board in sample if not _reaches(board, DEFAULT_GOAL)]
-    claim = _CLAIM.search(origin.comments) if len(sample) == 1 else None
+    claim = _CLAIM.search(comments) if len(sample) == 1 else None
     if claim and claim[1] and not stuck and not _reaches(sample[0], "snail"):
         return "a comment calls the board unsolvable, which holds for --goal snail, not the default"
     if not stuck:
         return None
     lead = f"{'a' if len(sample) > 1 else 'the'} board is unsolvable for the default goal"
     for goal, words in _WORDS.items():
-        if words.search(f"{origin.name}\n{origin.comments}"):
+        if words.search(f"{name}\n{comments}"):
             return f"{lead}, and the file's name or comments hint at --goal {goal}"
     others = " or ".join(
         f"--goal {goal}" for goal in _WORDS if all(_reaches(board, goal) for board in sample)

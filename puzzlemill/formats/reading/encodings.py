@@ -1,4 +1,4 @@
-"""Text in any encoding, as UTF-8."""
+"""Text in any encoding, turned into UTF-8."""
 
 import codecs
 import re
@@ -23,7 +23,7 @@ _REPLACEMENT = "\ufffd"
 def to_utf8(
     blocks: Iterator[bytes], encoding: str | None, remark: Callable[[str], None]
 ) -> Iterator[bytes]:
-    """ASCII passes untouched, so the encoding is chosen where it first matters."""
+    """ASCII passes untouched, so an encoding is guessed only at the first byte above it."""
     first = next(blocks)
     encoding = _marked(first) or encoding or _bare_utf16(first)
     blocks = chain([first], blocks)
@@ -66,6 +66,7 @@ def _marked(head: bytes) -> str | None:
 
 
 def _bare_utf16(head: bytes) -> str | None:
+    """UTF-16 without a byte order mark shows in every second byte being 0."""
     even, odd = head[0:400:2], head[1:400:2]
     for zeros, others, name in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
         if (
@@ -101,7 +102,7 @@ def _guess(block: bytes) -> str:
 
 
 def _is_inside_words(sample: bytes) -> bool:
-    """As the two accents of `ação` are, which happen to spell a Chinese character too."""
+    """Whether all high bytes are accents inside words. Those of `ação` are valid Chinese too."""
     inside = re.findall(rb"(?<=[A-Za-z])[\xc0-\xff]{1,2}(?=[a-z])", sample)
     return len(inside) == len(_HIGH_RUN.findall(sample))
 

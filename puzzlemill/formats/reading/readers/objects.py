@@ -5,13 +5,13 @@ from typing import Any
 
 import numpy as np
 
-from puzzlemill.formats.reading import fields, values
-from puzzlemill.formats.reading.bulk import objects, runs
-from puzzlemill.formats.reading.limits import BLOCK_RECORDS, MEGABYTE, Fault
-from puzzlemill.formats.reading.one_line import record_of_line
-from puzzlemill.formats.reading.record import Item, Record, invalid
-from puzzlemill.formats.reading.source import Origin
+from puzzlemill.formats.reading import bulk, records, values
+from puzzlemill.formats.reading.limits import BLOCK_RECORDS, MEGABYTE
+from puzzlemill.formats.reading.one_line import from_line
+from puzzlemill.formats.reading.origin import Origin
+from puzzlemill.formats.reading.records import Item, Record, invalid
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.literals import Fault
 
 
 def read(items: Iterable[Any], origin: Origin) -> Iterator[Item]:
@@ -30,10 +30,10 @@ def read_array(array: Array, first: int, origin: Origin) -> Iterator[Item]:
             if array.dtype.kind == "f":
                 tiles = np.where(tiles % 1 == 0, tiles, -1).astype(np.int64)
 
-        def careful(row: int) -> Record:
+        def read_row(row: int) -> Record:
             return _record(_kept(array[row], first + row), first + row, origin)
 
-        return runs.read(runs.Block(tiles, np.arange(first, first + len(array))), careful, origin)
+        return bulk.read(bulk.Block(tiles, np.arange(first, first + len(array))), read_row, origin)
     return _read(values_of(array), first, origin)
 
 
@@ -61,11 +61,13 @@ def _read(items: Iterable[Any], first: int, origin: Origin) -> Iterator[Item]:
 def _records(block: list[Any], first: int, origin: Origin) -> Iterator[Item]:
     items = [None if isinstance(item, Record) else item for item in block]
     lines = np.arange(first, first + len(block))
-    return objects.read(items, lines, lambda row: _record(block[row], first + row, origin), origin)
+    return bulk.read_values(
+        items, lines, lambda row: _record(block[row], first + row, origin), origin
+    )
 
 
 def _kept(item: Any, place: int) -> Any:
-    """As JSON would hold it, or else an invalid record."""
+    """A copy of the item as JSON would hold it, or else an invalid record."""
     try:
         return values.simple(item)
     except Fault as fault:
@@ -78,12 +80,12 @@ def _record(item: Any, place: int, origin: Origin) -> Record:
     if isinstance(item, Record):
         return item
     if isinstance(item, str):
-        return record_of_line(item.strip(), place, origin)
-    return fields.from_value(item, place, origin)
+        return from_line(item.strip(), place, origin)
+    return records.from_value(item, place, origin)
 
 
 def _weight(value: Any) -> int:
-    """Roughly its bytes, so that a block holds few big grids."""
+    """Roughly the bytes of a value, so that a block is not filled with big grids."""
     if type(value) is dict:
         return sum(map(_weight, value.values())) + 50
     if type(value) is list and value:

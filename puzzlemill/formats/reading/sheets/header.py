@@ -1,16 +1,16 @@
-"""Finds a table's header, and the column or columns that hold the puzzle."""
+"""Finds a sheet's header, and the column or columns that hold the puzzle."""
 
 import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from puzzlemill.formats.reading import fields
-from puzzlemill.formats.reading.limits import Fault, Unreadable
-from puzzlemill.formats.reading.recognising import is_puzzle, kind_of
-from puzzlemill.formats.reading.source import Origin
-from puzzlemill.formats.reading.spelling import folded, quoted, whole_number, written
-from puzzlemill.formats.reading.tables.tile_columns import (
+from puzzlemill.formats.reading import records
+from puzzlemill.formats.reading.exports import is_result
+from puzzlemill.formats.reading.limits import Unreadable
+from puzzlemill.formats.reading.origin import Origin
+from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
+from puzzlemill.formats.reading.sheets.tile_columns import (
     MAX_SEARCHED_COLUMNS,
     NOT_THE_START,
     Cells,
@@ -21,15 +21,16 @@ from puzzlemill.formats.reading.tables.tile_columns import (
     run_of_tiles,
     stem_of,
 )
+from puzzlemill.solvers.literals import Fault, folded, quoted, whole_number, written
 
 SAMPLE_ROWS = 40
 _MAX_TITLE_ROWS = 20
 _NAME_YEAR_OR_DATE = re.compile(r"[A-Za-z]\w*|\d{4}|\d+([-/.])\d+\1\d+([ T]\d+:.*)?")
 
 
-class Layout(NamedTuple):
+class Header(NamedTuple):
     names: tuple[str, ...]
-    unnamed: frozenset[str]  # the names that we made up
+    unnamed: frozenset[str]  # the names made up for columns without a heading
     column: str | None = None  # None: each row is searched for the usual names, as in JSON
     tiles: Sequence[int] = ()  # the columns that hold a tile each, in the board's order
 
@@ -41,8 +42,8 @@ class Layout(NamedTuple):
         return f", with the puzzle in column {quoted(self.column)}" if self.column else ""
 
 
-def find(rows: Sequence[Cells], origin: Origin) -> tuple[int, Layout] | None:
-    """The place of the header among the first rows, or -1 if they have none, and the layout."""
+def find(rows: Sequence[Cells], origin: Origin) -> tuple[int, Header] | None:
+    """The header among a sheet's first rows, with its place there, or -1 if it is made up."""
     top = rows[:_MAX_TITLE_ROWS]
     named = [at for at, row in enumerate(top) if _names_the_puzzle(row, origin)]
     if named:
@@ -53,26 +54,27 @@ def find(rows: Sequence[Cells], origin: Origin) -> tuple[int, Layout] | None:
         wide = (at for at, row in enumerate(top) if _filled(row) >= max(width - 1, min(width, 2)))
         at = next(wide, 0)
         if not rows or not _is_header(rows[at]):
-            layout = layout_of([None] * max(map(len, rows), default=0), rows, origin)
-            return (-1, layout) if layout else None
-    layout = layout_of(rows[at], rows[at + 1 :], origin)
-    return (at, layout) if layout else None
+            header = header_of([None] * max(map(len, rows), default=0), rows, origin)
+            return (-1, header) if header else None
+    header = header_of(rows[at], rows[at + 1 :], origin)
+    return (at, header) if header else None
 
 
-def layout_of(header: Cells, rows: Sequence[Cells], origin: Origin) -> Layout | None:
-    layout = _named(header)
-    names, wanted = layout.names, origin.options.column
-    if fields.is_result(names) and wanted in (None, "puzzle"):
-        return layout
-    known = fields.roles_of(names, wanted).puzzles
-    by_name = layout._replace(column=known[0]) if len(known) == 1 else layout
+def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header | None:
+    """The header with these headings, or None if no column of these rows holds puzzles."""
+    header = _named(headings)
+    names, wanted = header.names, origin.options.column
+    if is_result(names, origin.options):
+        return header
+    known = records.roles_of(names, wanted).puzzles
+    by_name = header._replace(column=known[0]) if len(known) == 1 else header
     if known and (wanted or any(_is_drawn(rows, names.index(name)) for name in known)):
         return by_name
-    groups = numbered_groups(names, layout.unnamed)
+    groups = numbered_groups(names, header.unnamed)
     if wanted is not None:
-        return layout._replace(tiles=groups[stem_of(wanted)]) if stem_of(wanted) in groups else None
+        return header._replace(tiles=groups[stem_of(wanted)]) if stem_of(wanted) in groups else None
     if tiles := only_group(groups, lambda group: any(holds_board(row, group) for row in rows)):
-        return layout._replace(tiles=tiles)
+        return header._replace(tiles=tiles)
     holding = [
         name
         for at, name in enumerate(names[:MAX_SEARCHED_COLUMNS])
@@ -81,51 +83,51 @@ def layout_of(header: Cells, rows: Sequence[Cells], origin: Origin) -> Layout | 
     ]
     if holding:
         try:
-            return layout._replace(column=fields.choose(holding, holding))
+            return header._replace(column=records.choose(holding, holding))
         except Fault as fault:
             raise Unreadable(str(fault)) from None
-    # No board under numbered headings is sound, but a part of one must not pass for a board.
+    # Numbered columns are taken even if no row is valid, so that no part passes for a board.
     tiles = [] if known else only_group(groups, lambda _: True)
     if tiles := tiles or list(run_of_tiles(rows, len(names), origin) or ()):
-        return layout._replace(tiles=tiles)
+        return header._replace(tiles=tiles)
     return by_name if known else None
 
 
-def not_found(header: Cells, origin: Origin) -> Unreadable:
-    names = written(", ".join(map(written, header)), 200)
+def not_found(headings: Cells, origin: Origin) -> Unreadable:
+    names = written(", ".join(map(written, headings)), 200)
     if origin.options.column is not None:
         return Unreadable(f"it has no column {quoted(origin.options.column)}, only {names}")
     return Unreadable(f"no column holds puzzles; name one with --column: {names}")
 
 
 def is_usual_name(text: str) -> bool:
-    return folded(text[:40]).strip('"') in (*fields.SYNONYMS, *fields.USUAL_NAMES)
+    return folded(text[:40]).strip('"') in records.puzzle_names()
 
 
 def is_filled(cell: object) -> bool:
     return cell is not None and (not isinstance(cell, str) or bool(cell.strip()))
 
 
-def _named(header: Cells) -> Layout:
+def _named(headings: Cells) -> Header:
     names: dict[str, None] = {}
     unnamed = set()
-    for place, cell in enumerate(header, 1):
+    for place, cell in enumerate(headings, 1):
         name = str(cell).strip() if is_filled(cell) else f"column_{place}"
         if place == 1:
-            name = re.sub(r"^# (?=\w+$)", "", name)  # as NumPy writes a header
+            name = re.sub(r"^# (?=\w+$)", "", name)  # as NumPy writes a headings
         while name in names:
             name += f"_{place}"
         names[name] = None
         if not is_filled(cell):
             unnamed.add(name)
-    return Layout(tuple(names), frozenset(unnamed))
+    return Header(tuple(names), frozenset(unnamed))
 
 
 def _names_the_puzzle(row: Cells, origin: Origin) -> bool:
     names = tuple(cell for cell in row if isinstance(cell, str) and len(cell) < 200)
-    if not fields.roles_of(names, origin.options.column).puzzles:
+    if not records.roles_of(names, origin.options.column).puzzles:
         return False
-    return not any(is_puzzle(cell) for cell in row)  # an id may be `start`
+    return not any(is_puzzle(cell) for cell in row)  # a row of data may have the id `start`
 
 
 def _is_header(row: Cells) -> bool:
@@ -139,7 +141,7 @@ def _is_header(row: Cells) -> bool:
 
 
 def _is_drawn(rows: Sequence[Cells], at: int) -> bool:
-    """Whether the column holds puzzles, sound or not, rather than dates or numbers."""
+    """Whether the column holds what looks like puzzles, and not dates or numbers."""
     return any(_is_drawing(row[at]) for row in rows if at < len(row))
 
 

@@ -1,10 +1,26 @@
-"""The ways in which people write the same character, name, number or size."""
+"""Numbers, truths, sizes and lists, in the many ways that people and programs write them.
+
+The kinds' parsers and the file readers share these. Nothing here loads NumPy.
+"""
 
 import contextlib
 import functools
+import json
 import numbers
 import re
 from decimal import Decimal, InvalidOperation
+from typing import Any
+
+MAX_NESTING = 100
+MAX_PARTS = 2_000_000  # lists, objects or cells in a record; each costs far more than its text
+
+TOO_DEEP = f"the record is nested more than {MAX_NESTING} levels deep"
+TOO_MANY_PARTS = f"the record is over the limit of {MAX_PARTS:,} lists and objects"
+
+LIST_OPENERS = ("[", "(", "{", "array(")
+_AS_JSON = str.maketrans("(){}'", '[][]"')
+_BETWEEN_ROWS = re.compile(r"\][\s,;]*\[")
+_BRACKET = re.compile(r"[\[\]]")
 
 Size = tuple[int, int]
 
@@ -22,8 +38,8 @@ _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0
 _EXACT_FLOATS = 2**53
 
 
-class Formula(str):
-    """The text of a spreadsheet's formula whose value is not in the file."""
+class Fault(Exception):
+    """One record or option cannot be read. The message gives the cause."""
 
 
 class Numeral:
@@ -55,17 +71,17 @@ class Numeral:
 
 
 def plain(text: str) -> str:
-    """With ASCII for full-width forms, odd spaces and pasted punctuation."""
+    """The text with ASCII in place of full-width forms, odd spaces and typographic quotes."""
     return text if text.isascii() else text.translate(_PLAIN)
 
 
 def storable(text: str) -> str:
-    """Without what PostgreSQL refuses: NUL and lone surrogates."""
+    """The text without the characters that PostgreSQL refuses: NUL and lone surrogates."""
     return text if text.isascii() and "\0" not in text else _UNSTORABLE.sub("\ufffd", text)
 
 
 def quoted(value: object) -> str:
-    """A short piece of the user's input, for a message."""
+    """The start of a value of the user's, in quotes, for a message."""
     text = value if isinstance(value, str) else written(value)
     return repr(text if len(text) <= 40 else text[:37] + "...")
 
@@ -82,11 +98,12 @@ def written(value: object, limit: int = 1000) -> str:
 
 @functools.lru_cache(maxsize=4096)
 def folded(name: str) -> str:
-    """A name, whatever its case and the gaps between its words."""
+    """A name in lower case, with `_` between its words, so that spellings can be compared."""
     return re.sub(r"[\s_-]+", "_", plain(name).strip().lower())
 
 
 def whole_number(value: object) -> int | None:
+    """The integer that a value or its text stands for exactly, or None."""
     if isinstance(value, numbers.Integral):
         return None if isinstance(value, bool) else int(value)
     if not isinstance(value, str | numbers.Real | Decimal | Numeral):
@@ -110,7 +127,7 @@ def truth(value: object) -> bool | None:
 
 
 def size_of(value: object) -> Size | None:
-    """From `3x4`, `[3, 4]`, or the side of a square."""
+    """Rows and columns from `3x4`, `[3, 4]` or the side of a square; otherwise None."""
     sides = [value, value]
     if isinstance(value, list | tuple):
         sides = list(value)
@@ -120,3 +137,63 @@ def size_of(value: object) -> Size | None:
         return None
     rows, cols = whole_number(sides[0]), whole_number(sides[1])
     return (rows, cols) if rows and cols and rows > 0 and cols > 0 else None
+
+
+def is_empty(value: object) -> bool:
+    return value is None or (isinstance(value, str) and (not value or value.isspace()))
+
+
+def _decimal(text: str) -> float | Numeral:
+    number = float(text)
+    return number if repr(number) == text and abs(number) < 2**53 else Numeral(text)
+
+
+def non_finite(text: str) -> Numeral | None:
+    """NaN is how data frames write a missing value. Infinity is kept, so that it is refused."""
+    return None if text == "NaN" else Numeral(text)
+
+
+# Not orjson, which rounds a long number to a float.
+JSON_DECODER = json.JSONDecoder(parse_float=_decimal, parse_constant=non_finite, strict=False)
+
+
+def has_too_many_parts(text: str) -> bool:
+    return len(text) > MAX_PARTS and text.count("[") + text.count("{") > MAX_PARTS
+
+
+def load_json(text: str) -> Any:
+    if has_too_many_parts(text):
+        raise Fault(TOO_MANY_PARTS)
+    try:
+        return JSON_DECODER.decode(text)
+    except (ValueError, RecursionError) as error:
+        raise json_fault(error) from None
+
+
+def json_fault(error: Exception) -> Fault:
+    if isinstance(error, json.JSONDecodeError):
+        cause = error.msg.lower().removesuffix(" at")
+        return Fault(f"not valid JSON: {cause} (column {error.colno})")
+    return Fault(TOO_DEEP if isinstance(error, RecursionError) else "a number has too many digits")
+
+
+def list_in(text: str) -> object:
+    """The list in a text written the way JSON, Python, NumPy or Java prints one.
+
+    If its items are not JSON, as in `[[1 2] [3 x]]`, the result is text with `/` between the rows.
+    """
+    text = text.rstrip(",; \t").removeprefix("array").translate(_AS_JSON)
+    if text.startswith("[[[") and text.endswith("]]]") and "]]" not in text[:-3]:
+        text = text[1:-1]  # the round brackets of array(...)
+    try:
+        return load_json(text.replace("None", "null"))
+    except Fault:
+        pass
+    if not text.endswith("]") or text.count("[") != text.count("]"):
+        raise Fault("the brackets do not match")
+    inside = text[1:-1].strip().rstrip(", ")
+    nested = inside.startswith("[") and inside.endswith("]")
+    rows = _BETWEEN_ROWS.sub("/", inside[1:-1] if nested else inside).replace('"', " ")
+    if _BRACKET.search(rows):
+        raise Fault("the brackets hold more than the rows of one puzzle")
+    return rows + "/" if nested else rows

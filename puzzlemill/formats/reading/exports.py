@@ -1,40 +1,48 @@
-"""Cuts long solutions out of our own exports, so that every export can be read again.
+"""How one of our own exports is known, and how its long solutions are passed over.
 
 A solution may be thousands of times as long as its puzzle, and far over the limit for a line.
-Reading an export needs only its puzzles, rules and fields.
+To read an export again, only its puzzles, rules and fields are needed.
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Container, Iterator
 
 from puzzlemill.formats.reading.limits import MEGABYTE, Unreadable
 from puzzlemill.formats.reading.options import ReadOptions
 
-MARKS_OF_A_RESULT = frozenset(("position", "source", "puzzle", "status", "lower_bound"))
+EXPORTED = "exported_"  # goes before the name of a result's field that `check` is to grade
 
+_MARKS_OF_A_RESULT = ("position", "source", "puzzle", "status", "lower_bound")
 _LONG = MEGABYTE // 4
 _OUTCOME_BYTES = 200
-_MAX_BYTES_A_MOVE = 12  # a mirror's row and column
-_MAX_BYTES = 6 << 30  # the longest solution that a database holds, written as tile numbers
+_MAX_BYTES_A_MOVE = 12  # a move may be a row and a column
+_MAX_BYTES = 6 << 30  # the longest solution that a database holds, in the widest notation
 _STARTS_AN_EXPORT = re.compile(r'[\s\[{"]*(batch|position)(": ?\d+, ?"|,)(position|id)\b')
 # The fields from `status` on, then a long solution that has not ended yet: in JSON, and in CSV.
 _OPEN_SOLUTION = re.compile(
     rb'solved", ?"answer": ?(\d{1,19}), ?"optimal": ?\w+, ?"lower_bound": ?\w+, ?"solution": ?'
-    rb'"(?P<json>[UDLR0-9, ]{%d,}+)\Z'
-    rb'|solved,(\d{1,19}),\w*,\d*,(?:"[0-9, ]{%d,}+|(?P<bare>[UDLR0-9 ]{%d,}+))\Z' % ((_LONG,) * 3)
+    rb'"[\w, ]{%d,}+\Z'
+    rb'|solved,(\d{1,19}),\w*,\d*,(?:"[\w, ]{%d,}+|(?P<bare>[\w ]{%d,}+))\Z' % ((_LONG,) * 3)
 )
-_BARE_MOVES, _QUOTED_MOVES = re.compile(rb"[UDLR0-9 ]*+"), re.compile(rb"[UDLR0-9, ]*+")
+_BARE_MOVES, _QUOTED_MOVES = re.compile(rb"[\w ]*+"), re.compile(rb"[\w, ]*+")
 
 
-def are_unused(names: Collection[str], options: ReadOptions) -> bool:
-    """Whether these are the fields of an export, whose solutions `check` is not to grade."""
-    is_export = options.column in (None, "puzzle") and MARKS_OF_A_RESULT.issubset(names)
-    return is_export and "solution" not in options._graded
+def is_result(names: Container[str], options: ReadOptions | None = None) -> bool:
+    """Whether these are a result's fields, and `--column` names none but its puzzle."""
+    if options and options.column not in (None, "puzzle"):
+        return False
+    return all(name in names for name in _MARKS_OF_A_RESULT)
 
 
-def cut_short(blocks: Iterator[bytes], head: str, options: ReadOptions) -> Iterator[bytes]:
+def skips_solutions(names: Container[str], options: ReadOptions) -> bool:
+    return is_result(names, options) and "solution" not in options._graded
+
+
+def without_long_solutions(
+    blocks: Iterator[bytes], head: str, options: ReadOptions
+) -> Iterator[bytes]:
     """The same text, but if it is an export, with only the start of each long solution."""
-    if not _STARTS_AN_EXPORT.match(head) or not are_unused(MARKS_OF_A_RESULT, options):
+    if not _STARTS_AN_EXPORT.match(head) or not skips_solutions(_MARKS_OF_A_RESULT, options):
         yield from blocks
         return
     line = b""  # the end of the line so far
@@ -44,7 +52,7 @@ def cut_short(blocks: Iterator[bytes], head: str, options: ReadOptions) -> Itera
         line = block[start:] if start else line + block
         while len(line) > MEGABYTE:
             if found := _OPEN_SOLUTION.search(line):
-                allowed = min(_MAX_BYTES_A_MOVE * int(found[1] or found[3]), _MAX_BYTES)
+                allowed = min(_MAX_BYTES_A_MOVE * int(found[1] or found[2]), _MAX_BYTES)
                 rest = _after(_BARE_MOVES if found["bare"] else _QUOTED_MOVES, blocks, allowed)
                 yield rest
                 line = rest[rest.rfind(b"\n") + 1 :]

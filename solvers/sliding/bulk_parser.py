@@ -1,21 +1,65 @@
-"""Boards of one shape as a matrix, with a row of tiles for each."""
+"""Reads many boards or goals of one shape at once, as a matrix with a row of tiles for each.
+
+`parser.py` has read one of them, the model. Only lines that differ from it in nothing but their
+numbers are taken here, so the two cannot disagree on what a line means.
+"""
 
 import re
 
 import numpy as np
 
 from puzzlemill.solvers.columns import NEWLINE, Array
-from puzzlemill.solvers.sliding.goals import text_of
+from puzzlemill.solvers.puzzles import Puzzle
+from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles, text_of, tiles_of
 
-MAX_CELLS = 1000  # so that a tile has three digits at most
+_MAX_CELLS = 1000  # so that a tile has three digits at most
 
 _ZERO = ord("0")
 _ONE_DIGIT_CELLS = 10
-_NUMBER_BASE = 256  # a number's code lies above every byte's
+_NUMBER_BASE = 256  # the code of a number is this plus its value, to tell it from a byte
 _BLANK = re.compile(rb"[xX_.*]")
 
 
-def written_like(text: bytes, model: bytes, tiles: tuple[int, ...]) -> tuple[Array, Array] | None:
+def boards_like(model: Puzzle, row: int, written: bytes | Array) -> tuple[Array, Array] | None:
+    """See `Kind.parse_like`."""
+    tiles = tiles_of(model.text)
+    if len(tiles) > _MAX_CELLS:
+        return None
+    if isinstance(written, bytes):
+        ends = np.flatnonzero(np.frombuffer(written, np.uint8) == NEWLINE)
+        found = _written_like(written, written[ends[row - 1] + 1 if row else 0 : ends[row]], tiles)
+    else:
+        is_model = tuple(written[row].tolist()) == tiles
+        found = (np.arange(len(written)), written) if is_model else None
+    if found is None:
+        return None
+    rows, boards = _only_boards(*found)
+    return rows, _one_line_forms(boards, model.cols)
+
+
+def goals_like(
+    model: bytes, goal: str, lines: list[bytes], rows: int, cols: int
+) -> dict[bytes, str]:
+    """See `Rule.fit_like`."""
+    if goal in GOAL_NAMES or rows * cols > _MAX_CELLS:
+        return {}
+    found = _written_like(b"\n".join([*lines, b""]), model, tiles_of(goal))
+    if found is None:
+        return {}
+    places, goals = _only_boards(*found)
+    texts = _one_line_forms(goals, cols).tobytes().decode().splitlines()
+    for name in reversed(GOAL_NAMES):
+        for at in np.flatnonzero((goals == goal_tiles(name, rows, cols)).all(axis=1)):
+            texts[at] = name
+    return dict(zip(map(lines.__getitem__, places.tolist()), texts, strict=True))
+
+
+def _only_boards(rows: Array, tiles: Array) -> tuple[Array, Array]:
+    valid = _are_boards(tiles)
+    return (rows, tiles) if valid.all() else (rows[valid], tiles[valid])
+
+
+def _written_like(text: bytes, model: bytes, tiles: tuple[int, ...]) -> tuple[Array, Array] | None:
     """The lines that differ from the model in their numbers only, and those numbers.
 
     None unless the numbers in the model are just these tiles.
@@ -30,18 +74,18 @@ def written_like(text: bytes, model: bytes, tiles: tuple[int, ...]) -> tuple[Arr
     base, top = _ZERO, _ZERO + 9
     if not one_digit:
         codes, pattern = _numbers_joined(codes), _numbers_joined(pattern)
-        base, top = _NUMBER_BASE, _NUMBER_BASE + MAX_CELLS
+        base, top = _NUMBER_BASE, _NUMBER_BASE + _MAX_CELLS
     is_tile = (pattern >= base) & (pattern <= top)
     if tuple((pattern[is_tile] - base).tolist()) != tiles:
         return None
     lines, matrix = _lines_of_length(codes, len(pattern))
     columns = np.ascontiguousarray(matrix.T)
     alike = (columns[~is_tile] == pattern[~is_tile, None]).all(axis=0)
-    numbers = (columns[is_tile] - base).T  # what is no digit wraps round, far out of range
+    numbers = (columns[is_tile] - base).T  # any other byte wraps round, and is out of range
     return (lines, numbers) if alike.all() else (lines[alike], numbers[alike])
 
 
-def are_boards(tiles: Array) -> Array:
+def _are_boards(tiles: Array) -> Array:
     cells = tiles.shape[1]
     if cells > 32:
         return np.asarray((np.sort(tiles, axis=1) == np.arange(cells)).all(axis=1))
@@ -50,8 +94,8 @@ def are_boards(tiles: Array) -> Array:
     return np.asarray(in_range & (np.bitwise_or.reduce(bits, axis=0) == (1 << cells) - 1))
 
 
-def one_line_forms(tiles: Array, cols: int) -> Array:
-    """A row of bytes for each sound board, newline included. They are all of one length."""
+def _one_line_forms(tiles: Array, cols: int) -> Array:
+    """A row of bytes for each valid board, newline included. They are all of one length."""
     count, cells = tiles.shape
     digits = len(str(cells - 1))
     spaced = text_of([10 ** (digits - 1)] * cells, cols).encode() + b"\n"
@@ -66,7 +110,7 @@ def one_line_forms(tiles: Array, cols: int) -> Array:
 
 
 def _numbers_joined(data: Array) -> Array:
-    """A code for each byte, but one for each run of digits."""
+    """The bytes as 16-bit codes, with each run of digits joined into the code of its number."""
     digits = np.concatenate([np.full(3, NEWLINE, np.uint8), data]) - np.uint8(_ZERO)
     in_run = digits[3:] < 10
     is_last = np.append(~(in_run[:-1] & in_run[1:]), True)
@@ -74,10 +118,10 @@ def _numbers_joined(data: Array) -> Array:
     for back in (1, 2, 3):
         earlier = digits[3 - back : -back]
         in_run &= earlier < 10
-        codes += in_run * (earlier * np.uint16(10**back) if back < 3 else np.uint16(MAX_CELLS))
+        codes += in_run * (earlier * np.uint16(10**back) if back < 3 else np.uint16(_MAX_CELLS))
         if not in_run.any():
             break
-    # A number that starts with 0 is kept in two pieces, and so is like no sound board's.
+    # A number with a leading 0 stays in two pieces, so that its line differs from the model.
     is_last[:-1] |= (digits[3:-1] == 0) & (digits[2:-2] > 9)
     return np.compress(is_last, codes)
 

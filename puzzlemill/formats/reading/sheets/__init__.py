@@ -1,0 +1,1 @@
+"""What CSV, xlsx and Parquet share: rows of cells under a header."""

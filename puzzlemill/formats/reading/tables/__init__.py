@@ -1,1 +1,0 @@
-"""What CSV, xlsx and Parquet share: rows of cells, under a header."""
