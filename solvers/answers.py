@@ -33,6 +33,7 @@ class Answer(NamedTuple):
     message: str = ""
     seconds: float = 0.0  # of search; it tells which proofs are worth keeping
     nodes: int = 0  # that the search expanded
+    search: str = ""  # the state of an unfinished search, where the budget hands it back
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Answers(Columns):
     message: Labels
     seconds: Floats
     nodes: Int64s
+    search: Labels
 
     @staticmethod
     def all(status: Status, count: int, message: str = "", **columns: Any) -> Answers:

@@ -24,10 +24,19 @@ class Budget:
     `time_limit` is the search time of each puzzle. `turn` is the time of the whole call: once
     it is over, a solver finishes the puzzle in hand and leaves the rest pending. Every call
     answers at least one puzzle, unless it is cancelled. A cancelled search is left pending.
+
+    With `hands_back`, a solver that can pause does not finish a long search in hand, but returns
+    its state: see `search.py`.
     """
 
-    def __init__(self, time_limit: float = DEFAULT_TIME_LIMIT, turn: float = math.inf) -> None:
+    def __init__(
+        self,
+        time_limit: float = DEFAULT_TIME_LIMIT,
+        turn: float = math.inf,
+        hands_back: bool = False,
+    ) -> None:
         self.time_limit = time_limit
+        self.hands_back = hands_back
         self.cancel_flag: Flag = np.zeros(1, np.uint8)
         self._turn_end = time.monotonic() + turn
         self._alarms: list[Flag] = []
@@ -40,6 +49,14 @@ class Budget:
     @property
     def turn_is_over(self) -> bool:
         return self.cancelled or time.monotonic() >= self._turn_end
+
+    @property
+    def wants_search_back(self) -> bool:
+        return self.turn_is_over if self.hands_back else self.cancelled
+
+    def end_turn(self) -> None:
+        """Any thread may call this."""
+        self._turn_end = -math.inf
 
     def cancel(self) -> None:
         """Stop the work. Any thread may call this."""

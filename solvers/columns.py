@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 Array = NDArray[Any]
 NEWLINE = ord("\n")
+SHORT_RUN_BYTES = 64  # below which indexing each byte is quicker than slicing each run
 
 # Array fields of `Columns`. The second item is the type in which `of` and `repeat` build them.
 Bools = Annotated[Array, np.bool_]
@@ -78,6 +79,9 @@ class Texts:
         breaks = np.flatnonzero(starts[1:] != ends[:-1]) + 1
         if not len(breaks):
             return Texts(self.data[starts[0] : ends[-1]], offsets)
+        if offsets[-1] < SHORT_RUN_BYTES * len(breaks):
+            shifts = np.repeat(starts - offsets[:-1], ends - starts)
+            return Texts(self.data[shifts + np.arange(offsets[-1])], offsets)
         # Neighbouring rows are copied as one run.
         run_starts = starts[np.concatenate([[0], breaks])].tolist()
         run_ends = ends[np.concatenate([breaks - 1, [-1]])].tolist()

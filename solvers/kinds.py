@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.columns import Array
     from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+    from puzzlemill.solvers.search import Searcher
 
 MAX_GRID_CELLS = 25_000_000
 STORED_NOTATION = "blank"  # the name that `--moves` has for solutions as they are stored
@@ -163,6 +164,10 @@ class Kind(ABC):
     @abstractmethod
     def solve(self, puzzles: Puzzles, budget: Budget) -> Answers:
         """An answer for each puzzle. Those that the budget does not reach are left pending."""
+
+    def searcher(self, puzzle: Puzzle) -> Searcher:
+        """What carries on a search that `solve` handed back. Only kinds that do so need it."""
+        raise NotImplementedError
 
     def preload(self) -> None:  # noqa: B027
         """Import the solver. A worker calls this once, so that its child processes need not."""

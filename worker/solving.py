@@ -26,8 +26,7 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
         if classify(error) is not Fault.PUZZLES:
             raise
         if len(puzzles) == 1:
-            log.debug("a solver failed", exc_info=True)
-            return Answers.all(Status.FAILED, 1, f"the solver failed: {describe(error)}")
+            return failure(error)
     first, second = np.array_split(np.arange(len(puzzles)), 2)
     parts = [(first, solve(puzzles.take(first), budget))]
     if not budget.turn_is_over:
@@ -35,9 +34,15 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
     return Answers.gather(len(puzzles), parts)
 
 
+def failure(error: Exception) -> Answers:
+    """The answer of the one puzzle whose solver raised this."""
+    log.debug("a solver failed", exc_info=error)
+    return Answers.all(Status.FAILED, 1, f"the solver failed: {describe(error)}")
+
+
 def remainder(answers: Answers) -> list[Array]:
-    """The pending rows, in pieces about as big as what this turn got done."""
-    pending = np.flatnonzero(answers.status == Status.PENDING)
+    """The rows not yet begun, in pieces about as big as what this turn got done."""
+    pending = np.flatnonzero((answers.status == Status.PENDING) & answers.search.equals(""))
     done = len(answers) - len(pending)
     return split(pending, max(2, math.ceil(len(pending) / max(done, 1))))
 

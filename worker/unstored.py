@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Future
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.solvers.answers import Answers
-from puzzlemill.solvers.budget import Budget, Interrupted
+from puzzlemill.models.errors import Fault, classify
+from puzzlemill.solvers.answers import Answers, Status
+from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.pool import Pool, result
 from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.solvers.search import Search
 from puzzlemill.worker import solving
 from puzzlemill.worker.chunk import Chunk
 
@@ -21,55 +25,55 @@ from puzzlemill.worker.chunk import Chunk
 AHEAD_CHUNKS = 512
 AHEAD_BYTES_PER_CORE = 2 << 20
 
+Progress = Callable[[int, Search], None]  # a puzzle's position, and the state of its long search
+
 
 class _Turn(NamedTuple):
     answers: Answers
+    searches: dict[int, Future[Search]]  # by row
     rest: list[tuple[Array, Future[_Turn]]]
 
 
-class _Pool:
-    def __init__(self, time_limit: float, cores: int) -> None:
-        self._time_limit = time_limit
-        self._threads = ThreadPoolExecutor(cores)
-        self._budgets: dict[int, Budget] = {}
-        self._closed = False
+def solve_in_order(
+    chunks: Iterable[Chunk],
+    time_limit: float,
+    cores: int,
+    on_progress: Progress = lambda _position, _search: None,
+) -> Iterator[tuple[Chunk, Answers]]:
+    """`on_progress` is called on the solving threads, one call at a time."""
 
-    def start(self, puzzles: Puzzles) -> Future[_Turn]:
-        return self._threads.submit(self._take_turn, puzzles)
-
-    def close(self) -> None:
-        self._closed = True
-        for budget in list(self._budgets.values()):
-            budget.cancel()
-        self._threads.shutdown(cancel_futures=True)
-
-    def _take_turn(self, puzzles: Puzzles) -> _Turn:
-        budget = Budget(self._time_limit, solving.TURN_SECONDS)
-        self._budgets[threading.get_ident()] = budget
-        if self._closed:
-            raise Interrupted
+    def take_turn(puzzles: Puzzles, positions: Array, budget: Budget) -> _Turn:
         answers = solving.solve(puzzles, budget)
         budget.raise_if_cancelled()
-        return _Turn(
-            answers, [(r, self.start(puzzles.take(r))) for r in solving.remainder(answers)]
-        )
+        searches = {}
+        is_handed_back = (answers.status == Status.PENDING) & ~answers.search.equals("")
+        for row in np.flatnonzero(is_handed_back).tolist():
+            puzzle, report = puzzles[row], partial(on_progress, int(positions[row]))
+            search = Search.from_json(answers.search[row])
+            searches[row] = pool.search(KINDS[puzzle.kind].searcher(puzzle), search, report)
+        rest = [
+            (rows, pool.submit(partial(take_turn, puzzles.take(rows), positions[rows])))
+            for rows in solving.remainder(answers)
+        ]
+        return _Turn(answers, searches, rest)
 
-
-def solve_in_order(
-    chunks: Iterable[Chunk], time_limit: float, cores: int
-) -> Iterator[tuple[Chunk, Answers]]:
-    pool = _Pool(time_limit, cores)
     ahead: deque[tuple[Chunk, Future[_Turn]]] = deque()
-    try:
+    with Pool(cores, time_limit, solving.TURN_SECONDS) as pool:
         for chunk in chunks:
-            ahead.append((chunk, pool.start(chunk.records.puzzles)))
-            while ahead and (ahead[0][1].done() or _is_full(ahead, cores)):
+            job = partial(take_turn, chunk.records.puzzles, chunk.position)
+            ahead.append((chunk, pool.submit(job)))
+            while ahead and (_is_done(ahead[0][1]) or _is_full(ahead, cores)):
                 first, turn = ahead.popleft()
                 yield first, _collect(turn)
         for chunk, turn in ahead:
             yield chunk, _collect(turn)
-    finally:
-        pool.close()
+
+
+def _is_done(future: Future[_Turn]) -> bool:
+    if not future.done():
+        return False
+    _, searches, rest = future.result()
+    return all(map(Future.done, searches.values())) and all(_is_done(turn) for _, turn in rest)
 
 
 def _is_full(ahead: deque[tuple[Chunk, Future[_Turn]]], cores: int) -> bool:
@@ -78,6 +82,16 @@ def _is_full(ahead: deque[tuple[Chunk, Future[_Turn]]], cores: int) -> bool:
 
 
 def _collect(future: Future[_Turn]) -> Answers:
-    answers, rest = future.result()
-    later = [(rows, _collect(turn)) for rows, turn in rest]
+    answers, searches, rest = result(future)
+    later = [(np.array([row]), _answer_of(search)) for row, search in searches.items()]
+    later += [(rows, _collect(turn)) for rows, turn in rest]
     return Answers.gather(len(answers), [(np.arange(len(answers)), answers), *later])
+
+
+def _answer_of(search: Future[Search]) -> Answers:
+    try:
+        return Answers.of([result(search).result()])
+    except Exception as error:
+        if classify(error) is not Fault.PUZZLES:
+            raise
+        return solving.failure(error)

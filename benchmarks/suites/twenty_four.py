@@ -14,8 +14,8 @@ from benchmarks import peer_solver
 from benchmarks.harness import Bench
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.patterns import large
 from puzzlemill.solvers.sliding.search import solve
+from puzzlemill.solvers.sliding.searcher import BoardSearcher
 
 GOAL = np.arange(25).reshape(5, 5)
 PROVEN = np.array([38, 40, 25, 44]) - 1
@@ -24,7 +24,7 @@ PROVEN = np.array([38, 40, 25, 44]) - 1
 def run(bench: Bench) -> None:
     if "korf-felner" not in bench.inputs:
         return bench.skip("5x5", "it needs --input korf-felner=FILE")
-    if not large.available(GOAL):
+    if not BoardSearcher(GOAL, GOAL).table_grade():
         return bench.skip("5x5", "it needs `puzzlemill tables build 5x5`")
     lines = np.loadtxt(bench.inputs["korf-felner"], np.uint16)
     boards, optimal = lines[:, :25].reshape(-1, 5, 5), lines[:, 25]

@@ -24,16 +24,16 @@ def solve(
     """Solve one puzzle or record. One that is malformed has the status `invalid`.
 
     The options are those of the command line: `kind`, `size`, `column`, `goal`, `time`,
-    `revisit` (or `no_revisit`) and `strict`. One puzzle takes one core, whatever `workers` is.
+    `revisit` (or `no_revisit`) and `strict`. A long search is shared among `workers` cores.
     """
     from puzzlemill.worker.cutting import Numbering
     from puzzlemill.worker.result_rows import unstored_page
     from puzzlemill.worker.unstored import solve_in_order
 
     limit = checks.seconds(time_limit)
-    checks.cores(workers)
+    cores = checks.cores(workers)
     records = read_objects([puzzle], inputs.read_options(**options), inputs.note)
-    [(chunk, answers)] = solve_in_order(Numbering().chunks(records, limit), limit, cores=1)
+    [(chunk, answers)] = solve_in_order(Numbering().chunks(records, limit), limit, cores)
     return next(results_in(unstored_page(chunk, answers)))
 
 

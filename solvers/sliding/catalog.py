@@ -21,6 +21,6 @@ def build(rows: int, cols: int, goal_label: str, budget: Budget) -> None:
     if rows * cols <= complete.MAX_CELLS:
         table.load(orientation_of(goal), budget)
     else:
-        from puzzlemill.solvers.sliding.patterns import heuristic, plans
+        from puzzlemill.solvers.sliding.patterns import catalog
 
-        heuristic.load(plans.full_plan(orientation_of(goal).frame), budget)
+        catalog.build(orientation_of(goal).frame, budget)

@@ -1,17 +1,20 @@
 """Optimal lengths for an array of boards."""
 
 import math
-from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor, wait
+from collections import deque
+from concurrent.futures import Future
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlemill.solvers.answers import NONE
+from puzzlemill.solvers.answers import NONE, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.machine import core_count
+from puzzlemill.solvers.pool import Pool, result
+from puzzlemill.solvers.search import Search
 from puzzlemill.solvers.sliding import complete, lines
 from puzzlemill.solvers.sliding.checking import as_boards, as_goal, check_boards, malformed
 from puzzlemill.solvers.sliding.complete import lookup, sparing, table
@@ -21,7 +24,7 @@ from puzzlemill.solvers.sliding.symmetry import orientation_of
 LOOKUPS_AT_ONCE = 1 << 18
 SEARCHES_AT_ONCE = 64
 SHARES_A_WORKER = 16
-POLL_SECONDS = 0.2
+TURN_SECONDS = 0.3
 
 
 def distances(
@@ -39,65 +42,67 @@ def distances(
     if not len(boards):
         return lengths
     goal = as_goal(goal, *boards.shape[1:])
-    workers, budget = workers or core_count(), Budget(math.inf)
-    if min(goal.shape) == 1:
+    workers = workers or core_count()
+    if min(goal.shape) == 1 or goal.size > complete.MAX_CELLS:
         check_boards(boards)
-        lengths[:] = lines.lengths(boards, goal)
-    elif goal.size <= complete.MAX_CELLS:
-        _look_up(boards, goal, lengths, workers, budget)
-    else:
-        check_boards(boards)
-        _search(boards, goal, lengths, workers, budget)
+    # The calling thread mostly waits, so Ctrl-C reaches it.
+    with Pool(workers, math.inf, TURN_SECONDS) as pool:
+        if min(goal.shape) == 1:
+            lengths[:] = lines.lengths(boards, goal)
+        elif goal.size <= complete.MAX_CELLS:
+            _look_up(boards, goal, lengths, pool)
+        else:
+            _search(boards, goal, lengths, pool, workers)
     return lengths
 
 
-def _look_up(boards: Array, goal: Array, lengths: Array, workers: int, budget: Budget) -> None:
-    orientation = orientation_of(goal)
+def _look_up(boards: Array, goal: Array, lengths: Array, pool: Pool) -> None:
+    orientation, budget = orientation_of(goal), Budget(math.inf)
     if sparing.is_worthwhile(orientation, len(boards)):
         check_boards(boards)
-        if searched := sparing.search(
-            boards, np.broadcast_to(goal, boards.shape), orientation, budget
-        ):
+        goals = np.broadcast_to(goal, boards.shape)
+        if searched := sparing.search(boards, goals, orientation, budget):
             lengths[:] = [answer.answer for answer in searched]
             return
     entries = table.load(orientation, budget)
 
-    def work(share: slice) -> None:
-        some = boards[share]
+    def work(first: int, _: Budget) -> None:
+        some = boards[first : first + LOOKUPS_AT_ONCE]
         if some.dtype != np.uint8 and not 0 <= some.min() <= some.max() < goal.size:
-            check_boards(some, share.start)
+            check_boards(some, first)
         flat = np.ascontiguousarray(some, np.uint8).reshape(len(some), -1)
-        fault = lookup.measure(flat, goal, orientation, entries, lengths[share])
+        fault = lookup.measure(flat, goal, orientation, entries, lengths[first:])
         if fault != NONE:
-            raise malformed(some[fault], share.start + fault)
+            raise malformed(some[fault], first + fault)
 
-    _share_out(work, len(boards), LOOKUPS_AT_ONCE, workers, budget)
+    if len(boards) <= LOOKUPS_AT_ONCE:
+        work(0, budget)
+        return
+    for job in [pool.submit(partial(work, at)) for at in range(0, len(boards), LOOKUPS_AT_ONCE)]:
+        result(job)  # in order, so that the earliest error is raised
 
 
-def _search(boards: Array, goal: Array, lengths: Array, workers: int, budget: Budget) -> None:
+def _search(boards: Array, goal: Array, lengths: Array, pool: Pool, workers: int) -> None:
     from puzzlemill.solvers.sliding import search
+    from puzzlemill.solvers.sliding.searcher import BoardSearcher
 
-    def work(share: slice) -> None:
-        some = boards[share].astype(np.uint16)
-        lengths[share] = search.solve(some, goal, budget, insist=True).answer
+    def work(rows: Array, budget: Budget) -> None:
+        answers = search.solve(boards[rows].astype(np.uint16), goal, budget, insist=True)
+        budget.raise_if_cancelled()
+        lengths[rows] = answers.answer
+        is_begun = ~answers.search.equals("")
+        for at in np.flatnonzero(is_begun).tolist():
+            state = Search.from_json(answers.search[at])
+            searches[rows[at]] = pool.search(BoardSearcher(boards[rows[at]], goal), state)
+        if len(rest := rows[(answers.status == Status.PENDING) & ~is_begun]):
+            jobs.append(pool.submit(partial(work, rest)))
 
+    searches: dict[int, Future[Search]] = {}
+    jobs: deque[Future[None]] = deque()
     size = max(1, min(SEARCHES_AT_ONCE, len(boards) // (workers * SHARES_A_WORKER)))
-    _share_out(work, len(boards), size, workers, budget)
-
-
-def _share_out(
-    work: Callable[[slice], None], count: int, size: int, workers: int, budget: Budget
-) -> None:
-    """The calling thread only waits, so Ctrl-C reaches it. The earliest error is raised."""
-    if count <= size and size == LOOKUPS_AT_ONCE:
-        return work(slice(0, count))
-    with ThreadPoolExecutor(workers) as pool:
-        try:
-            for task in [pool.submit(work, slice(at, at + size)) for at in range(0, count, size)]:
-                while not task.done():
-                    wait([task], POLL_SECONDS)
-                task.result()
-        finally:
-            budget.cancel()
-            pool.shutdown(cancel_futures=True)
-    return None
+    for rows in np.split(np.arange(len(boards)), range(size, len(boards), size)):
+        jobs.append(pool.submit(partial(work, rows)))
+    while jobs:
+        result(jobs.popleft())
+    for row, future in searches.items():
+        lengths[row] = result(future).answer

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.columns import Array
     from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+    from puzzlemill.solvers.search import Searcher
 
 _MAX_HINTED_CELLS = 1000
 
@@ -119,6 +120,11 @@ class Sliding(Kind):
         from puzzlemill.solvers.sliding.solve import solve
 
         return solve(puzzles, budget)
+
+    def searcher(self, puzzle: Puzzle) -> Searcher:
+        from puzzlemill.solvers.sliding.searcher import searcher_of
+
+        return searcher_of(puzzle)
 
     def preload(self) -> None:
         import_module("puzzlemill.solvers.sliding.solve")

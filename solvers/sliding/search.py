@@ -1,5 +1,6 @@
-"""Boards too large for a complete table."""
+"""Boards too large for a complete table, from their first look to an answer or a hand-back."""
 
+import time
 from contextlib import suppress
 
 import numpy as np
@@ -7,10 +8,17 @@ import numpy as np
 from puzzlemill.solvers.answers import Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.cost import PATTERN_CELLS
+from puzzlemill.solvers.search import Search
+from puzzlemill.solvers.sliding.patterns import catalog
+from puzzlemill.solvers.sliding.patterns import solve as patterns
+from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS
 from puzzlemill.solvers.sliding.solvability import solvable
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 
-RESCUE_SECONDS = 0.1
+FARTHEST = 40_000_000  # as a bound. A solution is up to five times as long, and is held in memory.
+GLANCE = 2_000  # the prover's work before the first solution, whatever the limit
+SECOND_LOOK = 100_000  # and before tables are loaded, or a beam is compiled
+LONGEST_ATTEMPT = 1.0  # seconds
 
 
 def solve(boards: Array, goal: Array, budget: Budget, insist: bool = False) -> Answers:
@@ -18,40 +26,72 @@ def solve(boards: Array, goal: Array, budget: Budget, insist: bool = False) -> A
     can = solvable(boards, goal)
     hopeless, places = np.flatnonzero(~can), np.flatnonzero(can)
     parts = [(hopeless, Answers.all(Status.UNSOLVABLE, len(hopeless)))] if len(hopeless) else []
-    if len(places) and goal.size <= PATTERN_CELLS and budget.time_limit:
-        parts.append((places, _by_patterns(boards[places], goal, budget)))
-    elif len(places):
-        parts.append((places, _one_by_one(boards[places], goal, budget, insist)))
+    singles: dict[int, Answer] = {}
+    if len(places) and goal.size <= SMALL_CELLS and budget.time_limit:
+        answers, unfinished = patterns.solve(boards[places], goal, budget)
+        parts.append((places, answers))
+        for at, search in unfinished.items():
+            row = int(places[at])
+            singles[row] = _carry_on(boards[row], goal, search._replace(insists=insist), budget)
+    else:
+        with suppress(Interrupted):
+            for row in places.tolist():
+                singles[row] = _solve_one(boards[row], goal, budget, insist)
+                if budget.turn_is_over:
+                    break
+    if singles:
+        parts.append((np.array(list(singles)), Answers.of(list(singles.values()))))
     return Answers.gather(len(boards), parts)
 
 
-def _by_patterns(boards: Array, goal: Array, budget: Budget) -> Answers:
-    """A board whose proof ran out of time still gets a solution."""
-    from puzzlemill.solvers.sliding.patterns import solve as patterns
+def _solve_one(board: Array, goal: Array, budget: Budget, insist: bool) -> Answer:
+    from puzzlemill.solvers.sliding.anytime import attempts, ida
 
-    answers = patterns.solve(boards.astype(np.uint8), goal, budget)
-    late = np.flatnonzero(answers.status == Status.UNDECIDED)
-    if not len(late):
-        return answers
-    from puzzlemill.solvers.sliding.anytime import solve as anytime
-
-    rescued, seconds = [Answer(Status.PENDING)] * len(late), min(budget.time_limit, RESCUE_SECONDS)
-    with suppress(Interrupted):
-        for at, row in enumerate(late):
-            bound = int(answers.lower_bound[row])
-            rescued[at] = anytime.solve(boards[row], goal, budget, seconds, bound)
-    return Answers.gather(
-        len(boards), [(np.arange(len(boards)), answers), (late, Answers.of(rescued))]
+    orientation = orientation_of(goal)
+    prover = ida.ManhattanProver(orientation.frame, orientation.enter(board, goal))
+    if (bound := prover.estimate) > FARTHEST and not insist:
+        message = f"it can be solved, but its {bound:,} or more moves are too many to list"
+        return Answer(Status.UNDECIDED, lower_bound=bound, message=message)
+    prover.deepen(0)  # compiles, before the clock runs
+    start = time.monotonic()
+    moves = prover.deepen(GLANCE + (SECOND_LOOK if budget.time_limit else 0))
+    spent = time.monotonic() - start
+    budget.raise_if_cancelled()
+    if moves is not None:
+        solution = orientation.spell(moves)
+        return Answer(Status.SOLVED, len(moves), len(moves), solution, "", spent, prover.nodes)
+    solution = attempts.first_solution(board, goal, budget)
+    search = Search(
+        prover.bound,
+        budget.time_limit,
+        len(solution),
+        solution,
+        prover.nodes,
+        spent,
+        spent,
+        tuple(prover.iterations),
+        table_grade=catalog.grade(orientation.frame),
+        insists=insist,
+        advice=catalog.advice(*goal.shape),
     )
+    return _carry_on(board, goal, search, budget) if budget.time_limit else search.result()
 
 
-def _one_by_one(boards: Array, goal: Array, budget: Budget, insist: bool) -> Answers:
-    from puzzlemill.solvers.sliding.anytime import solve as anytime
+def _carry_on(board: Array, goal: Array, search: Search, budget: Budget) -> Answer:
+    """Work the search on this thread, until it is over or the budget wants it back."""
+    from puzzlemill.solvers.sliding.searcher import BoardSearcher
 
-    answers = []
+    searcher = BoardSearcher(board, goal)
     with suppress(Interrupted):
-        for board in boards:
-            answers.append(anytime.solve(board, goal, budget, budget.time_limit, insist=insist))
-            if budget.turn_is_over:
+        while (parts := searcher.parts(search)) and not budget.wants_search_back:
+            if parts[0].attempt and budget.hands_back and _may_outlast_the_turn(search):
                 break
-    return Answers.gather(len(boards), [(np.arange(len(answers)), Answers.of(answers))])
+            search = search.fold(searcher.work(search, parts[0], budget, search.turn_seconds(1)))
+    answer = Answer(Status.PENDING) if searcher.parts(search) else search.result()
+    is_kept = budget.hands_back and not search.is_finished
+    return answer._replace(search=search.to_json()) if is_kept else answer
+
+
+def _may_outlast_the_turn(search: Search) -> bool:
+    """An attempt cannot be paused, so a long one would hold up the puzzles behind it."""
+    return search.allowance > LONGEST_ATTEMPT

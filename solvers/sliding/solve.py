@@ -35,13 +35,11 @@ def _parts(puzzles: Puzzles, budget: Budget) -> Iterator[tuple[Array, Answers]]:
         # Tiles can be renamed, so goals that have their blank in one cell are solved together.
         for group in groups(goals.reshape(len(goals), -1).argmin(axis=1)[goal_of]):
             texts = puzzles.text.take(places[group])
-            own = (
-                (goals[goal_of[group]], np.arange(len(group)))
-                if len(goals) > len(group)
-                else (goals, goal_of[group])
-            )
+            own, own_of = goals, goal_of[group]
+            if len(goals) > len(group):
+                own, own_of = goals[own_of], np.arange(len(group))
             method = small.solve if rows * cols <= complete.MAX_CELLS else _search
-            yield places[group], method(texts, *own, budget)
+            yield places[group], method(texts, own, own_of, budget)
 
 
 def _search(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:

@@ -8,7 +8,7 @@ import pytest
 
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.sliding.patterns.solve import solve
+from puzzlemill.solvers.sliding.search import solve
 from tests.sliding.reference import after, is_solvable, shuffled
 from tests.support import CASES
 
@@ -31,7 +31,7 @@ def random_boards(goal, cols, count, random):
 
 
 def grid(tiles, cols):
-    return np.array(tiles, np.uint8).reshape(*np.shape(tiles)[:-1], -1, cols)
+    return np.array(tiles, np.uint16).reshape(*np.shape(tiles)[:-1], -1, cols)
 
 
 def solved(boards, goal, cols, budget=None):
@@ -40,5 +40,5 @@ def solved(boards, goal, cols, budget=None):
     for board, answer in zip(boards, answers, strict=True):
         if answer.status == Status.SOLVED:
             assert after(board, cols, answer.solution) == goal
-            assert answer.lower_bound == answer.answer == len(answer.solution)
+            assert answer.lower_bound <= answer.answer == len(answer.solution)
     return answers

@@ -5,10 +5,12 @@ from random import Random
 
 import pytest
 
-from puzzlemill.solvers.budget import Budget, Interrupted
-from puzzlemill.solvers.sliding import catalog
-from puzzlemill.solvers.sliding.patterns import large
-from tests.patterns.boards import grid, long, published, random_boards
+from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.search import Part, Search
+from puzzlemill.solvers.sliding import catalog, search
+from puzzlemill.solvers.sliding.patterns.catalog import advice
+from puzzlemill.solvers.sliding.searcher import BoardSearcher
+from tests.patterns.boards import grid, long, published, solved
 from tests.sliding.reference import after, breadth_first, ordered, scrambled
 from tests.support import needs_cases
 
@@ -22,58 +24,46 @@ def goal():
 
 
 def test_tables_are_available_only_once_built(goal, monkeypatch, tmp_path):
-    assert large.available(goal)
-    assert large.available(goal.T[::-1])
+    def grade(goal):
+        return BoardSearcher(goal, goal).table_grade()
+
+    assert grade(goal) == grade(goal.T[::-1]) == 1
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path / "tables"))
-    assert not large.available(goal)
-    assert not large.available(grid(ordered(6, 6), 6))
+    assert grade(goal) == grade(grid(ordered(6, 6), 6)) == 0
     assert not (tmp_path / "tables").exists()
 
 
 def test_advice_names_the_command_and_its_cost():
-    assert "tables build 5x5" in large.advice(5, 5)
-    assert " MB " in large.advice(5, 5)
-    assert large.advice(4, 4) is large.advice(6, 6) is large.advice(1, 20) is None
+    assert "tables build 5x5" in advice(5, 5)
+    assert " MB " in advice(5, 5)
+    assert advice(4, 4) == advice(6, 6) == advice(1, 20) == ""
 
 
-def test_boards_near_the_goal(goal):
+def test_boards_near_the_goal(goal, monkeypatch):
+    monkeypatch.setattr(search, "GLANCE", 0)
+    monkeypatch.setattr(search, "SECOND_LOOK", 0)
     lengths = breadth_first(GOAL, 6, 13)
-    for board in [GOAL, *list(lengths)[1:3], *Random(1).sample(list(lengths), 20)]:
-        bound, moves = large.prove(grid(board, 6), goal, 99, Budget(), math.inf)
-        short = large.shorten(grid(board, 6), goal, Budget(), 5)
-        assert bound == len(moves) == len(short) == lengths[board]
-        assert after(board, 6, moves) == after(board, 6, short) == GOAL
+    boards = [GOAL, *list(lengths)[1:3], *Random(1).sample(list(lengths), 20)]
+    for board, answer in zip(boards, solved(boards, GOAL, 6), strict=True):
+        assert answer.answer == answer.lower_bound == lengths[board]
 
 
 def test_a_beam_comes_near_the_optimum_and_never_below(goal):
     random = Random(2)
     for board in [scrambled(GOAL, 6, 90, random) for _ in range(4)]:
-        short = large.shorten(grid(board, 6), goal, Budget(), 1)
-        bound, moves = large.prove(grid(board, 6), goal, len(short), Budget(), math.inf)
-        assert after(board, 6, short) == after(board, 6, moves) == GOAL
-        assert len(short) - bound in range(0, 13, 2)
-        early, _ = large.prove(grid(board, 6), goal, len(short), Budget(), 0)
-        assert bound - early in range(0, bound // 2, 2)
-
-
-def test_a_cancel_interrupts(goal):
-    board, budget = grid(random_boards(GOAL, 6, 1, Random(3))[0], 6), Budget()
-    budget.cancel()
-    with pytest.raises(Interrupted):
-        large.shorten(board, goal, budget, math.inf)
-    with pytest.raises(Interrupted):
-        large.prove(board, goal, 200, budget, math.inf)
+        searcher = BoardSearcher(grid(board, 6), goal)
+        short = searcher.work(Search(30, math.inf), Part(attempt=3), Budget(), 0).solution
+        [answer] = solved([board], GOAL, 6)
+        assert after(board, 6, short) == GOAL
+        assert len(short) - answer.lower_bound in range(0, 13, 2)
 
 
 @long
 @needs_cases
 def test_korf_and_felners_boards():
-    tiles = tuple(range(25))
-    goal = grid(tiles, 5)
     catalog.build(5, 5, "blank-first", Budget())
     for number, board, length in published("korf_felner50.tsv"):
-        seconds = math.inf if number in ("25", "38", "40", "44") else 0
-        bound, moves = large.prove(grid(board, 5), goal, 250, Budget(), seconds)
-        assert length - bound in range(0, 24, 2)
-        assert not seconds or (len(moves), after(board, 5, moves)) == (length, tiles)
-        assert after(board, 5, large.shorten(grid(board, 5), goal, Budget(), 0.5)) == tiles
+        seconds = math.inf if number in ("25", "38", "40", "44") else 0.5
+        [answer] = solved([board], tuple(range(25)), 5, Budget(seconds))
+        assert length - answer.lower_bound in range(0, 24 if seconds < 1 else 1, 2)
+        assert answer.answer - length in range(0, 30 if seconds < 1 else 1, 2)

@@ -11,6 +11,7 @@ import pytest
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.sliding import catalog
+from puzzlemill.solvers.sliding.patterns import catalog as patterns_catalog
 from puzzlemill.solvers.sliding.patterns import solve
 from puzzlemill.solvers.tables import folder, progress
 from tests.patterns.boards import long, published, random_boards, solved
@@ -29,8 +30,8 @@ def full_tables():
 
 def forget_tables(monkeypatch, tmp_path, patience=math.inf):
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path / "tables"))
-    monkeypatch.setattr(solve, "PATIENCE_SECONDS", patience)
-    monkeypatch.setattr(solve, "_seconds_on_starter", defaultdict(float))
+    monkeypatch.setattr(patterns_catalog, "PATIENCE_SECONDS", patience)
+    monkeypatch.setattr(patterns_catalog, "_seconds_searched", defaultdict(float))
 
 
 @pytest.fixture
@@ -101,7 +102,8 @@ def test_a_board_out_of_time_has_a_true_bound(full_tables, monkeypatch, tmp_path
     length = solved([HARD], GOAL, 4)[0].answer
     forget_tables(monkeypatch, tmp_path)
     late, easy = solved([HARD, scrambled(GOAL, 4, 9, Random(4))], GOAL, 4, Budget(0.02))
-    assert (late.status, late.answer, late.solution) == (Status.UNDECIDED, -1, "")
+    assert late.status == Status.SOLVED
+    assert late.lower_bound < late.answer
     assert late.lower_bound in range(length, 50, -2)
     assert late.seconds >= 0.02
     assert easy.status == Status.SOLVED

@@ -10,10 +10,11 @@ from hypothesis import strategies as st
 
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.sliding.anytime import solve as anytime
-from puzzlemill.solvers.sliding.anytime.attempts import Attempts
+from puzzlemill.solvers.sliding.anytime import attempts, schedule, shortening
+from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
 from puzzlemill.solvers.sliding.distances import distances
 from puzzlemill.solvers.sliding.goals import goal_tiles
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 from tests.sliding.reference import (
     after,
     breadth_first,
@@ -44,6 +45,17 @@ def arrays(cols, *boards):
     return [np.array(board, np.uint16).reshape(-1, cols) for board in boards]
 
 
+def beam(board, goal, cols, width, upper=10**5):
+    board, goal = arrays(cols, board, goal)
+    moves = shortening.shorten(*attempts.cropped(board, goal), upper, width, math.inf, Budget())
+    return orientation_of(goal).spell(moves)
+
+
+def prover(board, goal, cols):
+    board, goal = arrays(cols, board, goal)
+    return ManhattanProver(orientation_of(goal).frame, orientation_of(goal).enter(board, goal))
+
+
 @given(LARGE_SHAPES, RANDOMS)
 def test_the_first_solution_of_any_shape_and_goal_replays(shape, random):
     cases = [(shuffled(*shape, random), shuffled(*shape, random), shape[1]) for _ in range(6)]
@@ -59,10 +71,7 @@ def test_the_first_solution_of_any_shape_and_goal_replays(shape, random):
 def test_a_beam_of_any_width_ends_in_a_solution(shape, width, random):
     cols, goal = shape[1], shuffled(*shape, random)
     board = solvable_board(goal, cols, random)
-    attempts = Attempts(*arrays(cols, board, goal), Budget())
-    attempts.solution = "?" * 10**5  # so that the beam's solution is the one kept
-    attempts.shorten(width, math.inf)
-    assert after(board, cols, attempts.solution) == goal
+    assert after(board, cols, beam(board, goal, cols, width)) == goal
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (2, 4), (5, 2)])
@@ -73,11 +82,9 @@ def test_the_search_without_tables_agrees_with_the_complete_tables(shape):
         board = solvable_board(goal, cols, random)
         as_arrays = arrays(cols, board, goal)
         [optimum] = distances([as_arrays[0]], as_arrays[1])
-        first = anytime.solve(*as_arrays, Budget(), 0)
-        assert first.lower_bound <= optimum <= first.answer
-        answer = anytime.solve(*as_arrays, Budget(), math.inf)
-        assert answer.answer == answer.lower_bound == optimum
-        assert after(board, cols, answer.solution) == goal
+        moves = prover(board, goal, cols).deepen(1 << 60)
+        assert len(moves) == optimum
+        assert after(board, cols, orientation_of(as_arrays[1]).spell(moves)) == goal
 
 
 @pytest.mark.parametrize("shape", [(5, 5), (2, 10), (9, 3), (7, 8)])
@@ -93,7 +100,7 @@ def test_boards_near_the_goal_agree_with_breadth_first_search(shape, no_tables):
 def test_three_reversed_tiles_count_as_two_conflicts():
     goal = ordered(6, 6)
     board = (3, 2, 1, 4, 6, 5, *goal[6:])
-    assert Attempts(*arrays(6, board, goal), Budget()).bound == (4 + 2 * 2) + (2 + 2)
+    assert prover(board, goal, 6).estimate == (4 + 2 * 2) + (2 + 2)
 
 
 @pytest.mark.parametrize("name", ["blank-last", "snail"])
@@ -103,35 +110,30 @@ def test_a_huge_board_near_its_goal_is_proven(name):
     assert answer.lower_bound == answer.answer <= 50
 
 
-def test_a_proven_solution_is_the_same_on_many_threads(no_tables):
+def test_a_proven_answer_is_the_same_on_many_threads(no_tables):
     random, goal = Random(4), ordered(5, 5)
     cases = [(scrambled(goal, 5, 44, random), goal, 5) for _ in range(12)]
     alone = solve(cases, Budget(600))
     with ThreadPoolExecutor(4) as pool:
         together = pool.map(lambda case: solve([case], Budget(600))[0], cases)
     assert all(answer.answer == answer.lower_bound for answer in alone)
-    assert [answer.solution for answer in together] == [answer.solution for answer in alone]
+    assert [answer[:3] for answer in together] == [answer[:3] for answer in alone]
 
 
 @pytest.mark.parametrize(("side", "width", "most"), [(10, 512, 1600), (20, 128, 11_000)])
 def test_a_narrow_beam_is_enough_for_a_short_solution(side, width, most):
     random, goal, lengths = Random(5), ordered(side, side), []
     for _ in range(3):
-        attempts = Attempts(*arrays(side, solvable_board(goal, side, random), goal), Budget())
-        attempts.place()
-        attempts.shorten(width, math.inf)
-        lengths.append(attempts.upper)
+        lengths.append(len(beam(solvable_board(goal, side, random), goal, side, width)))
     assert np.mean(lengths) <= most
 
 
 @pytest.mark.parametrize("shape", [(3, 60), (60, 2)])
 def test_a_beam_shortens_the_solution_of_a_thin_board(shape):
     goal, cols = ordered(*shape), shape[1]
-    attempts = Attempts(*arrays(cols, solvable_board(goal, cols, Random(5)), goal), Budget())
-    attempts.place()
-    first = attempts.upper
-    attempts.shorten(128, math.inf)
-    assert attempts.upper < 0.8 * first
+    board = solvable_board(goal, cols, Random(5))
+    first = len(attempts.first_solution(*arrays(cols, board, goal), Budget()))
+    assert len(beam(board, goal, cols, 128, first)) < 0.8 * first
 
 
 @pytest.mark.parametrize("side", [20, 50, 100])
@@ -148,7 +150,7 @@ def test_a_beam_that_runs_out_of_time_still_ends_in_a_solution():
 
 
 def test_it_stops_by_itself_where_a_proof_is_out_of_reach(monkeypatch):
-    monkeypatch.setattr(anytime.without_tables, "MOST_PATIENCE", 0.1)
+    monkeypatch.setattr(schedule, "MOST_PATIENCE", 0.1)
     goal = ordered(8, 8)
     [answer] = solve([(solvable_board(goal, 8, Random(8)), goal, 8)], Budget(math.inf))
     assert answer.lower_bound < answer.answer

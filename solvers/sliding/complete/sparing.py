@@ -3,6 +3,7 @@
 The search finds the same solution as the table would: the first of the shortest.
 """
 
+import time
 from collections import Counter
 
 from puzzlemill.solvers.answers import Answer, Status
@@ -30,7 +31,7 @@ def search(
     boards: Array, goals: Array, orientation: Orientation, budget: Budget
 ) -> list[Answer] | None:
     """For boards and a goal each. None once the table has become the cheaper way."""
-    from puzzlemill.solvers.sliding.anytime.attempts import Attempts
+    from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
     from puzzlemill.solvers.sliding.solvability import solvable
 
     name, answers = table.name_of(orientation), []
@@ -38,11 +39,17 @@ def search(
         if not solvable(board[None], goal)[0]:
             answers.append(Answer(Status.UNSOLVABLE))
             continue
-        attempts = Attempts(board, goal, budget)
-        while attempts.solution is None:
+        prover = ManhattanProver(orientation.frame, orientation.enter(board, goal))
+        prover.deepen(0)  # compiles, before the clock runs
+        start, moves = time.monotonic(), None
+        while moves is None:
             if _stretches[name] >= MOST_STRETCHES:
                 return None
             _stretches[name] += 1
-            attempts.prove(STRETCH, budget.cancel_flag)
-        answers.append(Answer(Status.SOLVED, attempts.bound, attempts.bound, attempts.solution))
+            budget.raise_if_cancelled()
+            moves = prover.deepen(STRETCH)
+        solution, spent = orientation.spell(moves), time.monotonic() - start
+        answers.append(
+            Answer(Status.SOLVED, len(moves), len(moves), solution, "", spent, prover.nodes)
+        )
     return answers

@@ -4,6 +4,7 @@ A node is a board and a move that is yet to be made on it. It has these fields, 
 
     RUN         the automaton's packed state, with the move in its last two bits
     LEFT        how many more moves the bound allows; negative once the node is ruled out
+    LATER       how many nodes that come after it in the order of paths have been judged already
     SLOTS...    two for each pattern: its key (see indexing.py), and sequence << 8 | distance
     path...     two bits a move, at the place given by LEFT after that move
 
@@ -33,7 +34,7 @@ from puzzlemill.solvers.sliding.patterns.lanes import (
 )
 from puzzlemill.solvers.sliding.patterns.memory import beyond, items_at, prefetch
 
-RUN, LEFT, SLOTS = range(3)
+RUN, LEFT, LATER, SLOTS = range(4)
 # A bundle's notes stand before its fields. ENTRY is two vectors long.
 ENTRY, _, BLANK, ROW_SIZE, MOVED, KEY, TARGET, DISTANCE, SCORE, NEXT_RUN = range(-10, 0)
 CHILDREN, CHILD_COUNT, FINGERPRINT = MOVED, TARGET, DISTANCE  # once the views are done with those
@@ -76,7 +77,7 @@ def take(heuristic: Heuristic, stack: Any, row: int, end: int, bound: int, bundl
     put(bundle, LEFT, left)
     put(bundle, SCORE, every_lane(0))
     put(bundle, NEXT_RUN, gather(heuristic.automaton, run >> STATE_SHIFT << 2 | run & 3, 4))
-    for field in range(SLOTS, path):
+    for field in range(LATER, path):
         put(bundle, field, load(nodes, field * row))
     move = (run & 3) << (left << 1 & 31)
     for field in range(path, path_field(heuristic, bound) + 1):

@@ -9,7 +9,7 @@ import numpy as np
 
 from puzzlemill.solvers.compiling import count_ones, lowest_one, step
 from puzzlemill.solvers.sliding.patterns.automaton import ALLOWED_SHIFT
-from puzzlemill.solvers.sliding.patterns.bundles import LEFT, RUN, SLOTS, path_field
+from puzzlemill.solvers.sliding.patterns.bundles import LATER, LEFT, RUN, SLOTS, path_field
 from puzzlemill.solvers.sliding.patterns.heuristic import (
     BITS,
     CELL_SLOTS,
@@ -70,7 +70,7 @@ def plant(heuristic: Heuristic, root: Any, bound: int, stack: Any, row: int) -> 
 
     The LANES nodes before the stack's start become sound ones too, since `take` looks them up.
     """
-    root[LEFT], count = bound, 0
+    root[LEFT], root[LATER], count = bound, 0, 0
     for field in range(path_field(heuristic, bound) + 1):
         lanes = every_lane(root[field] if field < path_field(heuristic, 0) else 0)
         store(stack, field * row - LANES, lanes)

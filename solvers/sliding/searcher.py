@@ -1,0 +1,81 @@
+"""The long search of one solvable board. `solvers/search.py` says how it is driven."""
+
+import time
+
+import numpy as np
+
+from puzzlemill.solvers.answers import NONE
+from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.columns import Array, Texts
+from puzzlemill.solvers.puzzles import Puzzle
+from puzzlemill.solvers.search import END, Outcome, Part, Search, Searcher
+from puzzlemill.solvers.sliding import provers
+from puzzlemill.solvers.sliding.anytime import attempts, ida, schedule
+from puzzlemill.solvers.sliding.arrays import boards_of, goals_of
+from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.solvers.sliding.patterns import catalog
+from puzzlemill.solvers.sliding.patterns.ida import TableProver
+from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS
+from puzzlemill.solvers.sliding.symmetry import OPPOSITE, orientation_of
+
+NODES_A_SLICE = 1 << 17  # between two looks at the clock
+
+
+def searcher_of(puzzle: Puzzle) -> Searcher:
+    [board] = boards_of(Texts.of([puzzle.text]), puzzle.rows, puzzle.cols)
+    [goal] = goals_of([GOAL.of(puzzle.rules)], puzzle.rows, puzzle.cols)
+    return BoardSearcher(board, goal)
+
+
+class BoardSearcher(Searcher):
+    def __init__(self, board: Array, goal: Array) -> None:
+        self._board, self._goal = board, goal
+        self._frame = orientation_of(goal).frame
+
+    def parts(self, search: Search) -> list[Part]:
+        return [] if search.is_finished else schedule.parts(search, self._goal.size)
+
+    def work(self, search: Search, part: Part, budget: Budget, seconds: float) -> Outcome:
+        grade = self.table_grade()
+        if part.attempt:
+            solution, spent = attempts.shorten(self._board, self._goal, search, part, budget)
+            return Outcome(part, END, spent, 0, len(solution), solution, grade)
+        prover = self._prover(search, budget)
+        start = time.monotonic()
+        prover.open(part)
+        while not prover.advance(NODES_A_SLICE):
+            is_late = budget.wants_search_back or time.monotonic() - start >= seconds
+            if is_late and prover.position()[0] > part.start:
+                break
+        (reached, nodes), spent = prover.position(), time.monotonic() - start
+        catalog.charge(self._frame, spent)
+        if (moves := prover.solution()) is None:
+            return Outcome(part, reached, spent, nodes, NONE, "", grade)
+        if search.backward:
+            solution = orientation_of(self._board).spell(np.uint8(OPPOSITE) - moves[::-1])
+        else:
+            solution = orientation_of(self._goal).spell(moves)
+        return Outcome(part, reached, spent, nodes, len(solution), solution, grade)
+
+    def split(self, search: Search, outcome: Outcome, pieces: int, budget: Budget) -> Outcome:
+        rest = outcome.part._replace(start=outcome.reached)
+        if rest.start == rest.end or outcome.answer != NONE or budget.cancelled:
+            return outcome
+        prover = self._prover(search, budget)
+        start = time.monotonic()
+        cuts = provers.cuts(prover, rest, pieces)
+        return outcome._replace(cuts=cuts, seconds=outcome.seconds + time.monotonic() - start)
+
+    def table_grade(self) -> int:
+        return catalog.grade(self._frame)
+
+    def build_tables(self, grade: int, budget: Budget) -> None:
+        catalog.build(self._frame, budget)
+
+    def _prover(self, search: Search, budget: Budget) -> provers.Prover:
+        start, goal = (self._goal, self._board) if search.backward else (self._board, self._goal)
+        orientation = orientation_of(goal)
+        frame, homes = orientation.frame, orientation.enter(start, goal)
+        if frame.cells <= SMALL_CELLS or catalog.grade(frame):
+            return TableProver(catalog.tables_for(frame, budget), homes)
+        return ida.ManhattanProver(frame, homes)
