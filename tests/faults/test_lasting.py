@@ -88,8 +88,8 @@ def test_a_cut_payload_of_the_first_format_which_has_no_checksum(tmp_path):
     shutil.copy(ROOT / "tests/promises/releases/0.1.0/sqlite.db", tmp_path / "puzzlemill.db")
     with puzzlemill.connect() as mill:
         run(mill, "UPDATE payloads SET data = substr(data, 1, length(data) - 2)")
-        untouched = [s for s in mill.batches(None) if s.state == "queued" and not s.started_at]
-        assert failed(mill.batch(untouched[0].batch)) == list(range(1, untouched[0].total + 1))
+        status = mill.batch("queued").wait(PATIENCE)
+    assert status.counts["failed"] == status.total
 
 
 def test_a_damaged_chunk_whose_positions_lie_among_others(mill, monkeypatch):
