@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
-from puzzlemill.formats.writing.exact_json import parse_objects
+from puzzlemill.formats.writing.exact_json import parse_objects, printable_float
 from puzzlemill.models.page import CHECK_FIELDS, FIELDS, Page
 
 
@@ -44,5 +44,5 @@ class CheckedResult(Result):
 def results_in(page: Page, checked: bool = False) -> Iterator[Result]:
     names = FIELDS + CHECK_FIELDS if checked else FIELDS
     columns = {name: getattr(page, name) for name in names}
-    columns["extra"] = parse_objects(page.extra)
+    columns["extra"] = parse_objects(page.extra, printable_float)
     return map(CheckedResult if checked else Result, *columns.values())

@@ -43,10 +43,12 @@ def test_no_writer_rounds(value):
     assert list(map(exactly, cells)) == [0.5, exactly(value)]
 
 
-def test_a_result_has_a_decimal_only_where_a_float_would_round():
-    found = [result.extra["x"] for result in results_in(page_with("0.1", "1.10", LONG, 2**70))]
-    assert found == [0.1, 1.1, Decimal(LONG), 2**70]
-    assert list(map(type, found)) == [float, float, Decimal, int]
+def test_a_result_has_floats_that_print_every_digit():
+    results = list(results_in(page_with("0.1", "1.10", LONG, 2**70)))
+    found = [result.to_dict()["extra"]["x"] for result in results]
+    assert found == [0.1, 1.1, float(LONG), 2**70]
+    assert (str(found[2]), repr(found[2])) == (LONG, LONG)
+    assert json.loads(json.dumps(results[2].to_dict()))["extra"] == {"x": float(LONG)}
 
 
 @pytest.mark.parametrize(

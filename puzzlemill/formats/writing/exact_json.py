@@ -10,6 +10,24 @@ import orjson
 
 from puzzlemill.solvers.literals import Numeral
 
+_SCALARS = {type(None), bool, int, float, str}
+
+
+class LongFloat(float):
+    """A float that prints with the digits it was written with, which are more than it holds."""
+
+    def __init__(self, digits: str) -> None:
+        self._digits = digits
+
+    def __repr__(self) -> str:
+        return self._digits
+
+
+def printable_float(literal: str) -> float:
+    """For a program, which expects a float wherever JSON has a fraction."""
+    nearest = Numeral(literal).nearest()
+    return nearest if isinstance(nearest, float) else LongFloat(literal)
+
 
 def exact_number(literal: str) -> float | Decimal | str | None:
     """A float if it prints as the same number, and otherwise a `Decimal`."""
@@ -49,12 +67,14 @@ def json_text(value: Any) -> str:
 
 
 def any_json_text(value: Any, ensure_ascii: bool = False) -> str:
-    """As the standard encoder writes it, which has no way to write a `Decimal` as a number."""
-    with suppress(TypeError):
-        return json.dumps(value, separators=(",", ":"), ensure_ascii=ensure_ascii)
+    """As the standard encoder writes it, except that long numbers keep all their digits."""
     if isinstance(value, dict):
         pairs = ([any_json_text(part, ensure_ascii) for part in pair] for pair in value.items())
         return f"{{{','.join(map(':'.join, pairs))}}}"
-    if isinstance(value, list):
+    if isinstance(value, list) and not set(map(type, value)) <= _SCALARS:
         return f"[{','.join(any_json_text(item, ensure_ascii) for item in value)}]"
-    return str(value) if isinstance(value, Decimal) else orjson.dumps(value).decode()
+    if isinstance(value, Decimal | LongFloat):
+        return str(value)
+    if isinstance(value, orjson.Fragment):
+        return orjson.dumps(value).decode()
+    return json.dumps(value, separators=(",", ":"), ensure_ascii=ensure_ascii)
