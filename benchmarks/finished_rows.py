@@ -3,8 +3,8 @@
 from typing import Any
 
 import puzzlemill
+from puzzlemill.api.selection import Selection
 from puzzlemill.models.page import FIELDS
-from puzzlemill.models.query import Query
 
 CREATE_TABLE = """
     CREATE TABLE finished (
@@ -19,6 +19,6 @@ def finished_rows(url: str) -> list[tuple[Any, ...]]:
     """All 16 fields of the latest batch."""
     rows: list[tuple[Any, ...]] = []
     with puzzlemill.connect(url) as mill:
-        for page in mill.batch()._pages(Query()):
+        for page in Selection(mill.backend, [mill.batch().id]).pages():
             rows += zip(*(getattr(page, name) for name in FIELDS), strict=True)
     return rows

@@ -88,6 +88,8 @@ class Kind(ABC):
     # True if the answer is the least length of a solution. If False, any solution is a right one,
     # and results have no lower bound.
     minimises = True
+    undecided_is_solvable = False  # whether a puzzle that ran out of time still has a solution
+    example = ""  # a record in JSON, for the schema of the HTTP API
 
     # Reading. A `value` is what a user gave as a puzzle: a text, a number, or nested lists.
 

@@ -39,6 +39,7 @@ class Rule(Generic[Value]):
     default: Value | None  # None if every puzzle must state it
     help: str
     metavar: str | None = None
+    limits: tuple[int, int] | None = None  # of a number, as the schema of the HTTP API states them
     # How a table for people says a value other than the default.
     describe: Callable[[Value], str] | None = None
     # A later rule has a column only in batches that use it, so that old work gets old output.

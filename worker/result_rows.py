@@ -45,7 +45,7 @@ def results_of(chunk: Chunk, answers: Answers) -> NewResults:
     }
     remarks: Any = answers.message.to_list() if any(answers.message.names) else None
     if chunk.records.claim is not None:
-        from puzzlemill.worker.grading import grade
+        from puzzlemill.worker.verdicts import grade
 
         grades = grade(chunk.records, answers)
         columns.update(verdict=grades.verdict, duplicate_of=grades.duplicate_of)

@@ -17,9 +17,9 @@ import puzzlemill as product
 from benchmarks.board_files import board_file
 from benchmarks.harness import Bench, puzzlemill, seconds
 from benchmarks.usage import usage
+from puzzlemill.api.selection import Selection
 from puzzlemill.formats.writing import Layout, WriteOptions, render
 from puzzlemill.models.page import FIELDS, Page
-from puzzlemill.models.query import Query
 
 
 def run(bench: Bench) -> None:
@@ -27,7 +27,7 @@ def run(bench: Bench) -> None:
     with product.connect() as mill:
         batch = mill.submit(board_file(count))
         batch.wait()
-        pages = list(batch._pages(Query()))
+        pages = list(Selection(batch.backend, [batch.id]).pages())
 
     def microseconds(work: Callable[[], object]) -> list[float]:
         runs = range(bench.repeats(5))

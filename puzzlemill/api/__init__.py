@@ -1,1 +1,4 @@
-"""The Python interface. The command line and the web server are thin layers on it."""
+"""Everything that puzzlemill can do. The command line and the web server are thin layers on it.
+
+Only what `puzzlemill/__init__.py` exports, and the manual describes, is public.
+"""

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from puzzlemill.api import inputs
 from puzzlemill.api import options as checks
+from puzzlemill.api.progress import Reporter
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.formats.reading import read_objects
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
@@ -32,7 +32,7 @@ def solve(
 
     limit = checks.seconds(time_limit)
     cores = checks.cores(workers)
-    records = read_objects([puzzle], inputs.read_options(**options), inputs.note)
+    records = read_objects([puzzle], checks.read_options(**options), Reporter().note)
     [(chunk, answers)] = solve_in_order(Numbering().chunks(records, limit), limit, cores)
     return next(results_in(unstored_page(chunk, answers)))
 

@@ -1,16 +1,21 @@
-"""From a caller's filters to a query."""
+"""From a caller's filters to a query. `--help` loads this, so it imports nothing heavy."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 from puzzlemill.api import options as checks
+from puzzlemill.api.options import LARGEST
 from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import ReadOptions, read_objects
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS
+from puzzlemill.models.page import CHECK_FIELDS, FIELDS, Page
 from puzzlemill.models.query import STATUSES, VERDICTS, Query
-from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.kinds import KINDS, all_rules
+from puzzlemill.solvers.literals import storable
 
-LARGEST = 2**63 - 1
+__all__ = ["EVERYTHING", "SORT_FIELDS", "STATUSES", "VERDICTS", "Page", "Query", "query_of"]
+
+EVERYTHING = Query()
+SORT_FIELDS = FIELDS + CHECK_FIELDS
 
 
 def query_of(
@@ -28,11 +33,11 @@ def query_of(
     limit: int | None = None,
 ) -> Query:
     _choices(kind, "--kind", list(KINDS), several=False)
-    _choices(sort, "--sort", FIELDS + CHECK_FIELDS, several=False)
+    _choices(sort, "--sort", SORT_FIELDS, several=False)
     return Query(
         status=_choices(status, "--status", STATUSES),
         kind=kind or None,
-        id=None if id is None else _storable(str(id)),
+        id=None if id is None else storable(str(id)),
         min_answer=_number(min_answer, "--min-answer", -LARGEST),
         max_answer=_number(max_answer, "--max-answer", -LARGEST),
         unproven=bool(unproven),
@@ -60,16 +65,14 @@ def _number(value: int | None, option: str, least: int) -> int | None:
     return None if value is None else checks.whole_number(value, option, least, LARGEST)
 
 
-def _storable(text: str) -> str:
-    return checks.UNSTORABLE.sub("\ufffd", text)
-
-
 def _one_line(puzzle: Any) -> str:
     """However it is typed, a puzzle is found by the form it is stored in."""
+    # A rule without a default needs some value, or the puzzle would be invalid.
+    needed = {name: rule.type() for name, rule in all_rules().items() if rule.default is None}
     try:
-        for records in read_objects([puzzle], ReadOptions(time=0), lambda _: None):
+        for records in read_objects([puzzle], ReadOptions(rules=needed), lambda _: None):
             if records.puzzles[0].valid:
                 return records.puzzles[0].text
     except InputError:
         pass
-    return _storable(str(puzzle))
+    return storable(str(puzzle))

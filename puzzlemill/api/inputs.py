@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import logging
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.errors import InputError
@@ -16,21 +15,10 @@ if TYPE_CHECKING:
 
 NO_PUZZLE = "the input holds no puzzle"
 
-note = logging.getLogger("puzzlemill").info
 
-
-def read_options(*, no_revisit: bool = False, size: Any = None, **options: Any) -> ReadOptions:
-    """The command line's options, as keywords."""
-    if unknown := options.keys() - ReadOptions.keywords():
-        raise TypeError(f"unknown option {min(unknown)!r}")
-    if isinstance(size, tuple | list):
-        size = "x".join(map(str, size))
-    if no_revisit:
-        options["revisit"] = False
-    return ReadOptions(size=size, **options)
-
-
-def records_of(source: Any, options: ReadOptions) -> Iterator[Records]:
+def records_of(
+    source: Any, options: ReadOptions, note: Callable[[str], object]
+) -> Iterator[Records]:
     if isinstance(source, str | os.PathLike):
         return read_inputs([os.fspath(source)], options, note)
     if isinstance(source, Mapping):

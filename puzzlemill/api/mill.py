@@ -1,30 +1,25 @@
-"""A connection to the database, and to the broker if there is one."""
+"""What `connect` gives: the way in to stored batches."""
 
 from __future__ import annotations
 
-import functools
-import logging
 import operator
-import os
-from collections.abc import Callable, Iterable, Iterator
-from typing import TYPE_CHECKING, Any, Self
+from collections.abc import Iterator
+from typing import Any, Self
 
 from puzzlemill.api import inputs
 from puzzlemill.api import options as checks
-from puzzlemill.api.batch import Batch, results_of
-from puzzlemill.api.filters import LARGEST, query_of
+from puzzlemill.api.backend import Backend
+from puzzlemill.api.batch import Batch
+from puzzlemill.api.filters import query_of
+from puzzlemill.api.options import LARGEST
+from puzzlemill.api.progress import Reporter
 from puzzlemill.api.result import Result
+from puzzlemill.api.selection import Selection
 from puzzlemill.api.status import BatchStatus, WorkerStatus, status_of
-from puzzlemill.errors import NotFound, Unavailable
-from puzzlemill.formats import guard
+from puzzlemill.errors import NotFound
 from puzzlemill.models import batches, workers
-from puzzlemill.models.batches import BatchRow
-from puzzlemill.models.migrating import open_database
-from puzzlemill.solvers import DEFAULT_TIME_LIMIT, machine
-
-if TYPE_CHECKING:
-    from puzzlemill.worker.broker import Broker
-    from puzzlemill.worker.records import Records
+from puzzlemill.solvers import DEFAULT_TIME_LIMIT
+from puzzlemill.solvers.literals import storable
 
 RECENT_BATCHES = 20
 
@@ -40,12 +35,9 @@ def connect(url: str | None = None) -> Mill:
 class Mill:
     """Get one from `connect`. Threads may share it."""
 
-    def __init__(self, url: str | None = None) -> None:
-        self._database = open_database(url)
-        if self._database.is_sqlite:
-            guard.add_database_file(self._database.name)
-        self._broker_url = os.environ.get("PUZZLEMILL_BROKER_URL") or None
-        self._warn: Callable[[str], object] = logging.getLogger("puzzlemill").warning
+    def __init__(self, url: str | None = None, reporter: Reporter | None = None) -> None:
+        self.backend = Backend(url, reporter or Reporter())
+        self._database = self.backend.database
 
     def __enter__(self) -> Self:
         return self
@@ -54,9 +46,7 @@ class Mill:
         self.close()
 
     def close(self) -> None:
-        self._database.close()
-        if broker := vars(self).pop("_broker", None):
-            broker.close()
+        self.backend.close()
 
     def submit(
         self,
@@ -71,21 +61,24 @@ class Mill:
     ) -> Batch:
         """Store a batch from a path, a binary file, or an iterable of puzzles or records.
 
-        The options are those of the command line: `kind`, `format`, `size`, `column`, `goal`,
-        `time`, `revisit` (or `no_revisit`), `strict` and `encoding`. `workers` is the number of
-        cores that this batch's `wait` uses when there is no broker.
+        The options are the command line's: `kind`, `format`, `size`, `column`, `strict`,
+        `encoding`, and each rule, such as `goal`. `workers` is the number of cores that this
+        batch's `wait` uses when there is no broker.
         """
+        from puzzlemill.api.submit import submit
+
         checks.cores(workers)
-        records = inputs.records_of(source, inputs.read_options(**options))
-        batch = self._submit_records(
-            records, name=name, priority=priority, key=key, time_limit=time_limit
+        reading = checks.read_options(**options)
+        records = inputs.records_of(source, reading, self.backend.reporter.note)
+        batch = submit(
+            self.backend, records, name=name, priority=priority, key=key, time_limit=time_limit
         )
-        return Batch(self, batch.id, workers)
+        return Batch(self.backend, batch, workers)
 
     def batch(self, reference: int | str | None = None) -> Batch:
         """By id, or the latest of that name, or the latest of all."""
         if isinstance(reference, str):
-            text = checks.UNSTORABLE.sub("\ufffd", reference)
+            text = storable(reference)
             reference = int(text[:30]) if checks.is_id(text) else text
         elif reference is not None:
             reference = operator.index(reference)
@@ -93,7 +86,7 @@ class Mill:
         if row is None:
             which = "no batch yet" if reference is None else f"no batch {reference!r}"
             raise NotFound(f"there is {which} in {self._database.name}")
-        return Batch(self, row.id)
+        return Batch(self.backend, row.id)
 
     def batches(self, limit: int | None = RECENT_BATCHES) -> list[BatchStatus]:
         """The latest first."""
@@ -110,48 +103,4 @@ class Mill:
 
     def results(self, **filters: Any) -> Iterator[Result]:
         """As `Batch.results`, over every batch."""
-        return results_of(self, self._rows(), query_of(**filters))
-
-    def _submit_records(
-        self,
-        records: Iterable[Records],
-        *,
-        name: str | None = None,
-        priority: int = 0,
-        key: str | None = None,
-        time_limit: float | None = DEFAULT_TIME_LIMIT,
-        surplus: Callable[[], int] = lambda: 0,
-    ) -> Batch:
-        from puzzlemill.api.storing import Terms, store
-
-        machine.stated_bytes_a_core()  # a wrong setting is better told before anything is stored
-        terms = Terms(
-            checks.name(name),
-            checks.key(key),
-            checks.priority(priority),
-            checks.seconds(time_limit),
-        )
-        if self._broker:
-            self._broker.depth()  # a wrong address is better told before anything is stored
-        batch = Batch(self, store(self._database, records, terms, surplus))
-        self._wake_workers()
-        return batch
-
-    def _wake_workers(self) -> None:
-        """Only a short cut: workers look for waiting chunks every second anyway."""
-        try:
-            if self._broker:
-                self._broker.top_up(self._database)
-        except Unavailable as error:
-            self._warn(f"{error}; the work is stored, and starts when the broker is back")
-
-    def _rows(self) -> list[BatchRow]:
-        return [row for row, _ in batches.with_counts(self._database)]
-
-    @functools.cached_property
-    def _broker(self) -> Broker | None:
-        if self._broker_url is None:
-            return None
-        from puzzlemill.worker.broker import Broker
-
-        return Broker(self._broker_url)
+        return Selection(self.backend, None).results(query_of(**filters))

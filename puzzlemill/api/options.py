@@ -1,16 +1,41 @@
-"""Checks of the options that are not about reading."""
+"""A caller's options, checked. Messages name them as the command line does."""
 
 import math
 import numbers
-import re
+from collections.abc import Mapping
+from typing import Any
 
 from puzzlemill.errors import InputError
+from puzzlemill.formats.reading import ReadOptions
 from puzzlemill.solvers import machine
+from puzzlemill.solvers.kinds import all_rules
+from puzzlemill.solvers.literals import storable
 
+LARGEST = 2**63 - 1
 LARGEST_PRIORITY = 2**31 - 1
 LONGEST_LABEL = 200
 MOST_WORKERS = 1024
-UNSTORABLE = re.compile("[\0\ud800-\udfff]")
+
+
+def read_options(*, size: Any = None, **options: Any) -> ReadOptions:
+    """The command line's options for reading, as keywords."""
+    options = without_negations(options)
+    if unknown := options.keys() - ReadOptions.keywords():
+        raise TypeError(f"unknown option {min(unknown)!r}")
+    if isinstance(size, tuple | list):
+        size = "x".join(map(str, size))
+    return ReadOptions(size=size, **options)
+
+
+def negations() -> dict[str, str]:
+    """A rule that holds by default is turned off by `no_NAME`. Each such keyword, with its rule."""
+    return {f"no_{name}": name for name, rule in all_rules().items() if rule.default is True}
+
+
+def without_negations(options: Mapping[str, Any]) -> dict[str, Any]:
+    rule_of = negations()
+    turned_off = {rule: False for keyword, rule in rule_of.items() if options.get(keyword)}
+    return {name: value for name, value in options.items() if name not in rule_of} | turned_off
 
 
 def seconds(value: object, option: str = "--time-limit") -> float:
@@ -35,7 +60,7 @@ def priority(value: object) -> int:
 
 
 def cores(workers: object) -> int:
-    """Everything that solves asks for this first, so a wrong memory cap is refused here too."""
+    """Every solver is started through here, so a malformed memory cap is refused here too."""
     machine.stated_bytes_a_core()
     if workers is None:
         return machine.core_count()
@@ -47,7 +72,7 @@ def key(value: object, option: str = "--key") -> str | None:
         return None
     if not isinstance(value, str) or not 0 < len(value) <= LONGEST_LABEL:
         raise InputError(f"{option} is a text of 1 to {LONGEST_LABEL} characters")
-    if UNSTORABLE.search(value):
+    if storable(value) != value:
         raise InputError(f"{option} holds a character that is not valid text")
     return value
 

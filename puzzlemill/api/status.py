@@ -1,18 +1,20 @@
-"""How far a batch has got, what it holds, and who works."""
+"""Reports: how far a batch has got, what it holds, how a check scored, and who works."""
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from puzzlemill.models.query import STATUSES
+from puzzlemill.models.query import STATUSES, VERDICTS
 
 if TYPE_CHECKING:
     from puzzlemill.models.batches import BatchRow
 
 FINISHED = ("done", "cancelled")
 DECIDED = ("solved", "unsolvable")
+FAULTS = tuple(verdict for verdict in VERDICTS if verdict != "right")
 
 
 @dataclass(frozen=True)
@@ -62,6 +64,37 @@ class WorkerStatus(_Report):
     busy: int
     tables: list[str]
     batch: int | None  # the only one that it works, if it is embedded
+
+
+class Score(NamedTuple):
+    """How one set of answers did in a check."""
+
+    batch: int | None
+    total: int
+    counts: Mapping[str, int]  # by status
+    verdicts: Mapping[str, int]
+    duplicates: int
+    surplus: int = 0
+    state: str = "done"
+    path: str | None = None  # of the --answers
+
+    @staticmethod
+    def of(stats: BatchStats, state: str) -> Score:
+        counted = (stats.total, stats.counts, stats.verdicts, stats.duplicates, stats.surplus)
+        return Score(stats.batch, *counted, state)
+
+    @property
+    def right(self) -> int:
+        return self.verdicts.get("right", 0)
+
+    @property
+    def passed(self) -> bool:
+        all_right = self.right == self.total and not self.surplus
+        return all_right and all_decided(self.counts, self.state)
+
+
+def all_decided(counts: Mapping[str, int], state: str = "done") -> bool:
+    return state == "done" and not any(n for status, n in counts.items() if status not in DECIDED)
 
 
 def status_of(row: BatchRow, counts: dict[str, int]) -> BatchStatus:

@@ -1,10 +1,13 @@
-"""A whole input solved with no database: what `solve --no-store` runs."""
+"""A whole input solved with no database: what `--no-store` runs."""
 
 import tempfile
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
+from typing import Any
 
 from puzzlemill.api.inputs import NO_PUZZLE
+from puzzlemill.api.progress import Reporter
+from puzzlemill.api.status import Score
 from puzzlemill.errors import InputError
 from puzzlemill.formats.writing import Layout
 from puzzlemill.models.page import Page
@@ -20,14 +23,16 @@ SPOOL_BYTES = 32 << 20
 class UnstoredBatch:
     """The input is read to its end first, since a CSV header names every field of the user's."""
 
-    def __init__(self, records: Iterable[Records], time_limit: float) -> None:
+    def __init__(self, records: Iterable[Records], time_limit: float, reporter: Reporter) -> None:
         self.counts: Counter[str] = Counter()
-        self._time_limit = time_limit
+        self._verdicts: Counter[Any] = Counter()
+        self._duplicates = 0
+        self._time_limit, self._reporter = time_limit, reporter
         self._spool = tempfile.SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115
         self._sizes: list[int] = []
         numbering, checked = Numbering(), False
         fields: FieldTypes = {}
-        for chunk in numbering.chunks(records, time_limit):
+        for chunk in numbering.chunks(reporter.counted(records), time_limit):
             add_fields(fields, chunk.records.fields)
             checked |= chunk.records.claim is not None
             self._sizes.append(self._spool.write(pack(chunk).payload))
@@ -36,13 +41,22 @@ class UnstoredBatch:
         self.total = numbering.total
         self.layout = Layout(fields, checked, self.total)
 
-    def pages(self, cores: int) -> Iterator[Page]:
-        """Once only. `counts` grows as they come."""
-        with self._spool:
+    def pages(self, cores: int) -> Generator[Page, None, None]:
+        """Solve the batch, which can be done only once. `counts` grows as the pages come."""
+        with self._spool, self._reporter.first_use(), self._reporter.bar("solving") as bar:
+            bar.show(0, self.total)
             for chunk, answers in solve_in_order(self._chunks(), self._time_limit, cores):
                 page = unstored_page(chunk, answers)
                 self.counts.update(page.status)
+                if self.layout.checked:
+                    self._verdicts.update(page.verdict)
+                    self._duplicates += len(page) - page.duplicate_of.count(None)
+                bar.show(self.counts.total(), self.total)
                 yield page
+
+    def score(self) -> Score:
+        """Of a check, once its pages have been taken."""
+        return Score(None, self.total, self.counts, self._verdicts, self._duplicates)
 
     def _chunks(self) -> Iterator[Chunk]:
         self._spool.seek(0)

@@ -1,5 +1,5 @@
 """The command line."""
 
-from puzzlemill.cli.running import main
+from puzzlemill.cli.process import main
 
 __all__ = ["main"]

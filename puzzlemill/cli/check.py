@@ -3,25 +3,39 @@
 from __future__ import annotations
 
 import functools
+from collections import deque
+from collections.abc import Iterable, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+from puzzlemill.api import options as checks
+from puzzlemill.api.filters import EVERYTHING, Page, Query
+from puzzlemill.api.status import FAULTS, Score
 from puzzlemill.cli import options
 from puzzlemill.cli.output import Output, output_options
-from puzzlemill.cli.terminal import note
+from puzzlemill.cli.results import write_results
+from puzzlemill.cli.scores import announce
+from puzzlemill.cli.submit import note_stored, wait_for
+from puzzlemill.cli.terminal import REPORTER, note
 from puzzlemill.formats.claims.options import REQUIREMENTS, CheckOptions
 from puzzlemill.formats.reading import ReadOptions, read_inputs
+from puzzlemill.formats.writing.table import ROWS
+
+if TYPE_CHECKING:
+    from puzzlemill.api.batch import Batch
+    from puzzlemill.api.check import Attempt
 
 
 def _wording_may_be_the_answers(command: options.Command) -> options.Command:
-    """With --answers, a wording asks for no judge's output. Every wording is read anyway."""
+    """With --answers, --wording describes those answers, and does not ask for a judge's output."""
 
     @functools.wraps(command)
     def with_wording(**given: Any) -> Any:
         if given["answers"] and given["to"] != "judge" and given["out_dir"] is None:
-            given["wording"] = None
+            given["wording"] = None  # every wording is recognised anyway
         return command(**given)
 
     return with_wording
@@ -51,7 +65,7 @@ def _wording_may_be_the_answers(command: options.Command) -> options.Command:
 @click.option("--no-wait", is_flag=True, help="Queue the batch and print its id.")
 @options.workers_option
 @options.db_option
-@click.option("--no-store", is_flag=True, help="Use neither the database nor the broker.")
+@options.no_store_option
 def check(
     inputs: tuple[str, ...],
     batch: str | None,
@@ -85,28 +99,33 @@ def check(
     if no_wait and (output.to != "table" or output.file):
         raise click.UsageError("--no-wait prints only the batch's id; `results` writes its rows")
 
-    from puzzlemill.cli import grading, waiting
+    from puzzlemill.api.check import attempts, records_of
 
-    graded = tuple(name for name in wanted.columns if name in ("answer", "solution"))
-    records = read_inputs(inputs, replace(reading, _graded=graded), note) if inputs else None
-    if records is not None and no_store:
-        with grading.attempts(records, wanted, output) as made:
-            return grading.unstored(made, output, terms["time_limit"], workers)
-    with options.open_mill(db) as mill:
-        if records is None:
+    records = read_inputs(inputs, wanted.reading(reading), note)
+    with ExitStack() as opened:
+        mill = None if no_store else opened.enter_context(options.open_mill(db))
+        if mill and not inputs:
+            from puzzlemill.api.selection import Selection
+
             stored = mill.batch(batch)
             if stored.status().state == "loading":  # until then, nothing tells if it is a check
-                waiting.wait_for(stored, workers)
-            output.options.check_fields(len(stored._layout().fields))
-            if wanted.is_empty and stored._layout().checked:
-                return grading.report([grading.Queued(stored)], output, workers, db)
-            records = grading.records_of(stored, workers)
-        with grading.attempts(records, wanted, output) as made:
-            queued = grading.queue(mill, made, **terms)
+                wait_for(stored, workers)
+            layout = Selection(mill.backend, [stored.id]).layout
+            output.options.check_fields(len(layout.fields))
+            if wanted.is_empty and layout.checked:
+                return _report([(stored, None)], output, workers, db)
+            if stored.status().state != "done":
+                wait_for(stored, workers)
+            records = records_of(stored)
+        with attempts(output.fitting(records), wanted, REPORTER) as made:
+            output.spare_answers(wanted.answers, made[0].inputs)
+            if mill is None:
+                return _report_unstored(made, output, terms["time_limit"], workers)
+            queued = [(note_stored(each.submit(mill.backend, **terms)), each) for each in made]
         if not no_wait:
-            return grading.report(queued, output, workers, db)
-    for each in queued:
-        click.echo(each.batch.id)
+            return _report(queued, output, workers, db)
+    for each, _ in queued:
+        click.echo(each.id)
     return 0
 
 
@@ -127,3 +146,62 @@ def _check_usage(
         raise click.UsageError("standard input can be read only once")
     if len(wanted.answers) > 1 and output.to == "judge":
         raise click.UsageError("a judge's lines hold no verdicts; `solve` writes the true answers")
+
+
+def _report(
+    queued: Sequence[tuple[Batch, Attempt | None]],
+    output: Output,
+    workers: int | None,
+    db: str | None,
+) -> int:
+    scores = []
+    for batch, attempt in queued:
+        state = wait_for(batch, workers).state
+        score = Score.of(batch.stats(), state)
+        scores.append(attempt.signed(score) if attempt else score)
+    if len(queued) == 1 or not output.is_for_people:
+        query = Query(verdict=FAULTS) if _hides_the_right(output, scores[0]) else EVERYTHING
+        batches = [batch for batch, _ in queued]
+        write_results(batches[0].backend, [batch.id for batch in batches], query, output, db)
+    return announce(scores, on_stdout=output.is_for_people)
+
+
+def _report_unstored(
+    attempts: Sequence[Attempt], output: Output, time_limit: float, workers: int | None
+) -> int:
+    from puzzlemill.api.unstored import UnstoredBatch
+
+    batches = [UnstoredBatch(attempt.records(), time_limit, REPORTER) for attempt in attempts]
+    layout = replace(batches[0].layout, total=None, more="add --to jsonl, or -o FILE")
+    pages = (page for batch in batches for page in batch.pages(checks.cores(workers)))
+    if len(attempts) > 1 and output.is_for_people:
+        deque(pages, 0)
+    elif output.to == "table":
+        first, faulty = _first_pages(pages)
+        output.write(faulty if _hides_the_right(output, batches[0].score()) else first, layout)
+    else:
+        output.write(pages, layout)
+    scores = [each.signed(batch.score()) for each, batch in zip(attempts, batches, strict=True)]
+    return announce(scores, on_stdout=output.is_for_people)
+
+
+def _first_pages(pages: Iterable[Page]) -> tuple[list[Page], list[Page]]:
+    """Enough for a table of all the records, and enough for one of those that are not right."""
+    first: list[Page] = []
+    faulty: list[Page] = []
+    for page in pages:
+        if sum(map(len, first)) <= ROWS:
+            first.append(page)
+        if sum(map(len, faulty)) <= ROWS:
+            rows = [row for row, verdict in enumerate(page.verdict) if verdict != "right"]
+            columns = {name: [cells[row] for row in rows] for name, cells in vars(page).items()}
+            faulty += [Page(**columns)] if rows else []
+    return first, faulty
+
+
+def _hides_the_right(output: Output, score: Score) -> bool:
+    """A table has room for few rows, and the faults are what the user is looking for."""
+    hides = output.to == "table" and score.total > ROWS and score.right < score.total
+    if hides:
+        note("the table leaves out the records that are right")
+    return hides

@@ -1,69 +1,56 @@
-"""The command that makes puzzles."""
-
-from __future__ import annotations
+"""`generate`: new puzzles, written to a file or a folder."""
 
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
+from puzzlemill.api.generate import blocks_of, request_of
 from puzzlemill.cli.destinations import check_harmless, check_writable, opened, writing
-from puzzlemill.cli.terminal import Bar, note, plural, table_progress
+from puzzlemill.cli.options import rule_options, wrong_usage
+from puzzlemill.cli.terminal import REPORTER, note, plural
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing import WriteOptions, generated
-from puzzlemill.solvers.generator.request import MAX_COUNT, Refused, Request
+from puzzlemill.solvers.generator.request import MAX_COUNT, Request
 from puzzlemill.solvers.kinds import KINDS
-
-if TYPE_CHECKING:
-    from puzzlemill.solvers.generator.blocks import Generated
 
 _FRACTION = click.FloatRange(0, 1)
 
 
 @click.command()
-@click.argument("kind", metavar="KIND")
+@click.argument("kind", metavar=f"{{{'|'.join(KINDS)}}}")
 @click.option("--size", metavar="RxC", help="Rows and columns.  [default: 3x3; 8x8 for a grid]")
 @click.option("--count", type=click.IntRange(1, MAX_COUNT), default=1, help="How many puzzles.")
 @click.option("--seed", type=click.IntRange(0), help="The same seed makes the same puzzles.")
 @click.option("--unsolvable", type=_FRACTION, default=0, metavar="FRACTION", help="Of the count.")
-@click.option("--goal", help="Boards: blank-last, blank-first, snail, or a board.")
 @click.option("--depth", metavar="D|A-B", help="Boards: the proven fewest moves.")
 @click.option("--density", type=_FRACTION, help="Grids: a cell's chance of a mirror or a wall.")
-@click.option("--time", metavar="T|A-B", help="Mazes: the steps of the walk.")
-@click.option("--no-revisit", is_flag=True, help="Mazes: no cell may be entered twice.")
+@rule_options(numbers_may_be_ranges=True)
 @click.option("--to", type=click.Choice(list(generated.EXTENSIONS)), help="[default: jsonl]")
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, by its extension.")
 @click.option("--out-dir", metavar="FOLDER", help="Write 1.in, 2.in, ... in the judges' text.")
 def generate(to: str | None, output: str | None, out_dir: str | None, **options: Any) -> None:
-    """Make puzzles of a KIND: sliding, mirrors or maze.
+    """Make puzzles of one kind.
 
     No puzzle is repeated, and all are solvable unless --unsolvable says otherwise.
     """
-    from puzzlemill.cli.generate_request import request_of
-
     file = None if output in (None, "-") else Path(output or "")
     folder = None if out_dir is None else Path(out_dir)
-    try:
+    with wrong_usage():
         request, to = request_of(**options), _format(to, file, folder)
-    except InputError as error:
-        raise click.UsageError(str(error)) from None
     guard = Guard()
     check_harmless(file, guard)
     for old in folder.glob("*.in") if folder else ():
         check_harmless(old, guard, "--out-dir")
     check_writable(file, folder)
-    try:
-        if folder is None:
-            _write_stream(request, to, file)
-        else:
-            _write_folder(request, folder)
-    except Refused as refusal:
-        raise InputError(str(refusal)) from None
+    if folder is None:
+        _write_stream(request, to, file)
+    else:
+        _write_folder(request, folder)
     if options["seed"] is None:
         note(f"--seed {request.seed} makes these puzzles again")
     if to == "judge" and (rule := _unwritten_rule(request)):
@@ -88,7 +75,7 @@ def _format(to: str | None, file: Path | None, folder: Path | None) -> str:
 def _write_stream(request: Request, to: str, file: Path | None) -> None:
     """A refusal can come late, and a part must never pass for the whole. So the output waits."""
     with writing(file or "standard output"), tempfile.TemporaryFile() as draft:
-        generated.write(request, _blocks(request), to, draft)
+        generated.write(request, blocks_of(request, REPORTER), to, draft)
         draft.seek(0)
         with opened(file) as stream:
             shutil.copyfileobj(draft, stream)
@@ -97,7 +84,8 @@ def _write_stream(request: Request, to: str, file: Path | None) -> None:
 
 def _write_folder(request: Request, folder: Path) -> None:
     with writing(folder), tempfile.TemporaryFile() as draft:
-        sizes = [draft.write(text) for text in generated.judge_files(request, _blocks(request))]
+        texts = generated.judge_files(request, blocks_of(request, REPORTER))
+        sizes = [draft.write(text) for text in texts]
         draft.seek(0)
         folder.mkdir(parents=True, exist_ok=True)
         for number, size in enumerate(sizes, 1):
@@ -106,17 +94,6 @@ def _write_folder(request: Request, folder: Path) -> None:
         older = sum(1 for _ in folder.glob("*.in")) - len(sizes)
     beside = f", beside {older:,} from before" if older else ""
     note(f"wrote {plural(len(sizes), '.in file')} in {folder}{beside}")
-
-
-def _blocks(request: Request) -> Iterator[Generated]:
-    from puzzlemill.solvers.generator import blocks
-
-    done = 0
-    with table_progress(), Bar("generating") as bar:
-        bar.show(done, request.total)
-        for block in blocks.generate(request):
-            bar.show(done := done + len(block.puzzles), request.total)
-            yield block
 
 
 def _unwritten_rule(request: Request) -> str:

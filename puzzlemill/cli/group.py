@@ -17,7 +17,7 @@ MODULE_OF = {
     "show": "show",
     "check": "check",
     "generate": "generate",
-    **dict.fromkeys(("cancel", "pause", "resume", "retry", "delete"), "steering"),
+    **dict.fromkeys(("cancel", "pause", "resume", "retry", "delete"), "control"),
     "worker": "worker",
     "serve": "serve",
     "tables": "tables",

@@ -11,12 +11,13 @@ import click
 
 from puzzlemill.api import options as checks
 from puzzlemill.cli.destinations import check_harmless
-from puzzlemill.cli.terminal import note
+from puzzlemill.cli.terminal import REPORTER
 from puzzlemill.errors import InputError
 from puzzlemill.formats import guard
 from puzzlemill.formats.reading import FORMATS, ReadOptions
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
-from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.kinds import KINDS, all_rules
+from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
     from puzzlemill.api.mill import Mill
@@ -74,6 +75,9 @@ time_limit_option = click.option(
 no_wait_option = click.option(
     "--no-wait", is_flag=True, help="Without a broker, leave the work to `wait`."
 )
+no_store_option = click.option(
+    "--no-store", is_flag=True, help="Use neither the database nor the broker."
+)
 report_option = click.option(
     "--to",
     type=click.Choice(["table", "json", "jsonl"]),
@@ -101,15 +105,30 @@ batch_options = stacked(
     ),
 )
 
+
+def rule_options(numbers_may_be_ranges: bool = False) -> Callable[[Command], Command]:
+    """An option for each rule that the kinds declare."""
+
+    def option_for(rule: Rule[Any]) -> Callable[[Command], Command]:
+        flag = f"--{rule.name.replace('_', '-')}"
+        if rule.type is bool:
+            meaning = f"{rule.help} This flag says {'no' if rule.default else 'yes'}."
+            flag = rule.option(not rule.default)
+            return click.option(flag, is_flag=True, default=None, help=meaning)
+        if rule.type is int and numbers_may_be_ranges:
+            return click.option(flag, metavar=f"{rule.metavar or 'N'}|A-B", help=rule.help)
+        return click.option(flag, type=rule.type, metavar=rule.metavar, help=rule.help)
+
+    return stacked(*map(option_for, all_rules().values()))
+
+
 _reading_options = stacked(
     click.option("--kind", type=click.Choice(KINDS), help="Instead of the detected kind."),
     click.option("--format", type=click.Choice(list(FORMATS)), help="Instead of the detected one."),
     click.option("--size", metavar="RxC", help="The shape of flat boards, such as 3x4."),
     click.option("--column", metavar="NAME", help="The column or field that holds the puzzle."),
     click.option("--encoding", metavar="NAME", help="Instead of the detected text encoding."),
-    click.option("--goal", help="blank-last (the default), blank-first, snail, or a board."),
-    click.option("--time", type=int, metavar="T", help="The steps for mazes that give none."),
-    click.option("--no-revisit", is_flag=True, help="A maze's walk enters no cell twice."),
+    rule_options(),
     click.option("--strict", is_flag=True, help="A record that needs a repair is invalid."),
 )
 
@@ -118,18 +137,17 @@ def reading_options(command: Command) -> Command:
     """Add the options for reading to a command, which gets them as one `reading: ReadOptions`."""
 
     @functools.wraps(command)
-    def with_reading(*arguments: Any, no_revisit: bool, **others: Any) -> Any:
-        names = ReadOptions.keywords() & others.keys()
+    def with_reading(*arguments: Any, **others: Any) -> Any:
+        names = {*ReadOptions.keywords(), *checks.negations()} & others.keys()
         with wrong_usage():
-            reading = ReadOptions(revisit=not no_revisit, **{n: others.pop(n) for n in names})
+            reading = checks.read_options(**{name: others.pop(name) for name in names})
         return command(*arguments, reading=reading, **others)
 
     return _reading_options(with_reading)
 
 
 def open_mill(db: str | None) -> Mill:
-    from puzzlemill.api.mill import connect
+    """The import is here, so that `--help` and `--no-store` do not load SQLAlchemy."""
+    from puzzlemill.api.mill import Mill
 
-    mill = connect(db)
-    mill._warn = note
-    return mill
+    return Mill(db, REPORTER)

@@ -11,15 +11,14 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from puzzlemill.api.filters import Page
 from puzzlemill.cli.destinations import check_harmless, check_writable, opened, writing
 from puzzlemill.cli.terminal import note
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading import ReadOptions
 from puzzlemill.formats.writing import FORMATS, Layout, WriteOptions, render
-from puzzlemill.formats.writing.wordings import WORDINGS
-from puzzlemill.models.page import Page
-from puzzlemill.solvers.sliding.notation import NOTATIONS
+from puzzlemill.solvers.kinds import STORED_NOTATION, all_notations, all_wordings
 
 if TYPE_CHECKING:
     from puzzlemill.worker.records import Records
@@ -40,11 +39,13 @@ _OPTIONS = (
         metavar="FOLDER",
         help="Write a judge's lines to this folder: one .out file for each input file.",
     ),
-    click.option("--wording", type=click.Choice(list(WORDINGS)), help="Use this judge's lines."),
+    click.option(
+        "--wording", type=click.Choice(list(all_wordings())), help="Use this judge's lines."
+    ),
     click.option(
         "--moves",
-        type=click.Choice(NOTATIONS),
-        default="blank",
+        type=click.Choice(all_notations()),
+        default=STORED_NOTATION,
         show_default=True,
         help="A board's moves as the blank's directions, the tile's, or the tile numbers.",
     ),
@@ -61,6 +62,10 @@ class Output:
     @property
     def to(self) -> str:
         return self.options.to
+
+    @property
+    def is_for_people(self) -> bool:
+        return self.to == "table" and self.file is None
 
     def spare_inputs(self, inputs: Sequence[str], reading: ReadOptions) -> None:
         """Refuse to write over an input. In a folder, a `.out` file takes another name instead."""

@@ -15,7 +15,5 @@ def proofs() -> None:
 @options.db_option
 def clear(db: str | None) -> None:
     """Delete every stored proof, so that later batches search anew. Results stay."""
-    from puzzlemill.models import proofs as stored
-
     with options.open_mill(db) as mill:
-        note(f"cleared {plural(stored.clear(mill._database), 'stored proof')}")
+        note(f"cleared {plural(mill.backend.clear_proofs(), 'stored proof')}")

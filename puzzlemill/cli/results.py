@@ -8,18 +8,16 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from puzzlemill.api.filters import query_of
+from puzzlemill.api.filters import EVERYTHING, STATUSES, VERDICTS, Query, query_of
 from puzzlemill.cli import options
 from puzzlemill.cli.output import Output, output_options
-from puzzlemill.cli.terminal import note
+from puzzlemill.cli.terminal import note, progress_of
 from puzzlemill.errors import PuzzlemillError
 from puzzlemill.formats.writing.table import ROWS
-from puzzlemill.models.query import STATUSES, VERDICTS, Query
 from puzzlemill.solvers.kinds import KINDS
 
 if TYPE_CHECKING:
-    from puzzlemill.api.mill import Mill
-    from puzzlemill.models.batches import BatchRow
+    from puzzlemill.api.backend import Backend
 
 
 @click.command()
@@ -50,34 +48,27 @@ def results(
     with options.wrong_usage():
         query = query_of(**filters)
     with options.open_mill(db) as mill:
-        rows = mill._rows() if everywhere else [mill.batch(batch)._row()]
-        write_results(mill, rows, query, output, db)
+        ids = None if everywhere else [mill.batch(batch).id]
+        write_results(mill.backend, ids, query, output, db)
 
 
 def write_results(
-    mill: Mill, rows: Sequence[BatchRow], query: Query, output: Output, db: str | None
+    backend: Backend, ids: Sequence[int] | None, query: Query, output: Output, db: str | None
 ) -> None:
-    from puzzlemill.api.batch import layout_of, pages_of
+    from puzzlemill.api.selection import Selection
 
-    for row in rows:
-        if row.state != "done":
-            _warn_of_gaps(row, output, query)
-    layout = layout_of(rows)
-    if query == Query() and len(rows) == 1:
-        same_db = " --db ..." if db else ""
-        more = f"puzzlemill results {rows[0].id}{same_db} -o results.csv"
-        layout = replace(layout, total=rows[0].done, more=more)
-    else:
-        layout = replace(layout, more="add --to jsonl, or -o FILE")
-    if output.to == "table":
-        query = replace(
-            query, limit=min(ROWS + 1, ROWS + 1 if query.limit is None else query.limit)
-        )
-    output.write(pages_of(mill, rows, query), layout)
-
-
-def _warn_of_gaps(row: BatchRow, output: Output, query: Query) -> None:
-    progress = f"batch {row.id} is {row.state}, with {row.done:,} of {row.total:,} done"
-    if output.folder is not None and query == Query():
-        raise PuzzlemillError(f"{progress}: its .out files would lack lines")
-    note(progress)
+    selection = Selection(backend, ids)
+    for status in selection.statuses:
+        if status.state == "done":
+            continue
+        if output.folder is not None and query == EVERYTHING:
+            raise PuzzlemillError(f"{progress_of(status)}: its .out files would lack lines")
+        note(progress_of(status))
+    layout = replace(selection.layout, more="add --to jsonl, or -o FILE")
+    if query == EVERYTHING and len(selection.statuses) == 1:
+        [only] = selection.statuses
+        more = f"puzzlemill results {only.batch}{' --db ...' if db else ''} -o results.csv"
+        layout = replace(layout, total=only.done, more=more)
+    if output.to == "table" and (query.limit is None or query.limit > ROWS):
+        query = replace(query, limit=ROWS + 1)  # one more than is shown, to tell if there are more
+    output.write(selection.pages(query), layout)

@@ -5,6 +5,7 @@ import os
 import click
 
 from puzzlemill.api import options as checks
+from puzzlemill.api.progress import Reporter
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import note
 from puzzlemill.web.settings import DEFAULT_UPLOAD_MB, LOOPBACK, Settings, host_names, path_prefix
@@ -63,13 +64,14 @@ def serve(
     With PUZZLEMILL_TOKEN set, every request needs that token. Without a broker the server
     works the batches itself.
     """
-    from puzzlemill.web.listening import listen
+    from puzzlemill.web.listener import listen
 
     token = os.environ.get("PUZZLEMILL_TOKEN", "").strip() or None
     proxies = os.environ.get("FORWARDED_ALLOW_IPS", "").strip() or LOOPBACK
     settings = Settings(token, allow_host | {host.lower()}, max_upload, root_path, proxies)
     with listen(host, port, beyond_loopback=no_token or token is not None) as listener:
+        from puzzlemill.api.mill import Mill
         from puzzlemill.web.server import run
 
-        with options.open_mill(db) as mill:
+        with Mill(db, Reporter(warn=note, bars=False)) as mill:
             run(mill, settings, listener, checks.cores(workers), note)

@@ -5,6 +5,7 @@ import click
 from puzzlemill.api.result import Result
 from puzzlemill.cli import options
 from puzzlemill.formats.writing.table import printable
+from puzzlemill.solvers.kinds import all_rules
 
 WIDEST = 300
 
@@ -18,8 +19,7 @@ def show(batch: str, position: int, db: str | None) -> None:
 
     BATCH is an id or a name. POSITION counts from 1.
     """
-    from puzzlemill.solvers import kinds
-    from puzzlemill.worker.redoing import puzzle_of
+    from puzzlemill.api import pictures
 
     with options.open_mill(db) as mill:
         result = mill.batch(batch).result(position)
@@ -27,10 +27,8 @@ def show(batch: str, position: int, db: str | None) -> None:
         if value not in (None, "", {}):
             text = str(value)
             click.echo(f"{name:<9} {printable(text[:WIDEST])}{'...' * (len(text) > WIDEST)}")
-    if (puzzle := puzzle_of(result)).valid:
-        click.echo()
-        for line in kinds.draw(puzzle, result.solution):
-            click.echo(line)
+    if lines := pictures.as_text(result):
+        click.echo("\n".join(["", *lines]))
 
 
 def _facts(result: Result) -> dict[str, object]:
@@ -41,9 +39,7 @@ def _facts(result: Result) -> dict[str, object]:
         "source": result.source,
         "kind": result.kind,
         "puzzle": result.puzzle if result.status == "invalid" else None,
-        "goal": result.goal,
-        "time": result.time,
-        "revisit": None if result.revisit is None else "yes" if result.revisit else "no",
+        **{name: _in_words(getattr(result, name, None)) for name in all_rules()},
         "status": result.status,
         "answer": None
         if result.answer is None
@@ -52,3 +48,7 @@ def _facts(result: Result) -> dict[str, object]:
         "verdict": getattr(result, "verdict", None),
         "message": result.message,
     }
+
+
+def _in_words(value: object) -> object:
+    return ("yes" if value else "no") if isinstance(value, bool) else value

@@ -1,25 +1,22 @@
 """`solve`: submit, wait and results in one."""
 
-from __future__ import annotations
-
-from collections.abc import Iterable, Iterator
+from contextlib import closing
 from dataclasses import replace
 from importlib import resources
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from puzzlemill.api import options as checks
-from puzzlemill.cli import options, waiting
+from puzzlemill.api.filters import EVERYTHING
+from puzzlemill.api.status import all_decided
+from puzzlemill.cli import options
 from puzzlemill.cli.output import Output, output_options
 from puzzlemill.cli.results import write_results
-from puzzlemill.cli.terminal import Bar, counted, note, table_progress
+from puzzlemill.cli.submit import store, wait_for
+from puzzlemill.cli.terminal import REPORTER, counted, exit_status, note
 from puzzlemill.formats.reading import ReadOptions, read_inputs
-from puzzlemill.models.page import Page
-from puzzlemill.models.query import Query
-
-if TYPE_CHECKING:
-    from puzzlemill.worker.records import Records
+from puzzlemill.formats.writing.table import ROWS
 
 
 @click.command()
@@ -30,7 +27,7 @@ if TYPE_CHECKING:
 @options.batch_options
 @options.workers_option
 @options.db_option
-@click.option("--no-store", is_flag=True, help="Use neither the database nor the broker.")
+@options.no_store_option
 def solve(
     inputs: tuple[str, ...],
     example: bool,
@@ -51,43 +48,22 @@ def solve(
         raise click.UsageError("give an INPUT: a file, a folder, - or a puzzle; or try --example")
     output.spare_inputs(inputs, reading)
     records = output.fitting(read_inputs(inputs, reading, note))
-    if no_store:
-        return _solve_unstored(records, output, terms["time_limit"], workers)
-    with options.open_mill(db) as mill:
-        batch = waiting.store(mill, records, **terms)
-        status = waiting.wait_for(batch, workers)
-        write_results(mill, [batch._row()], Query(), output, db)
-    return waiting.exit_status(status.counts, status.state)
+    if not no_store:
+        with options.open_mill(db) as mill:
+            batch = store(mill.backend, records, **terms)
+            status = wait_for(batch, workers)
+            write_results(mill.backend, [batch.id], EVERYTHING, output, db)
+        return exit_status(all_decided(status.counts, status.state))
 
-
-def _solve_unstored(
-    records: Iterable[Records], output: Output, time_limit: float, workers: int | None
-) -> int:
     from puzzlemill.api.unstored import UnstoredBatch
 
-    batch = UnstoredBatch(waiting.with_progress(records), time_limit)
-
-    def solved() -> Iterator[Page]:
-        with Bar("solving") as bar:
-            bar.show(0, batch.total)
-            for page in batch.pages(checks.cores(workers)):
-                bar.show(batch.counts.total(), batch.total)
-                yield page
-
-    with table_progress():
-        pages = solved()
-        try:
-            shown = _first_rows_of_all(pages) if output.to == "table" else pages
-            output.write(shown, replace(batch.layout, more="add --to jsonl, or -o FILE"))
-        finally:
-            pages.close()  # type: ignore[attr-defined]
-    if batch.total > 1:
-        note(counted(batch.counts))
-    return waiting.exit_status(batch.counts)
-
-
-def _first_rows_of_all(pages: Iterable[Page]) -> list[Page]:
-    """A table shows few rows, but the exit status speaks for all."""
-    from puzzlemill.formats.writing.table import ROWS
-
-    return [page for page in pages if page.position[0] <= ROWS + 1]
+    unstored = UnstoredBatch(records, terms["time_limit"], REPORTER)
+    layout = replace(unstored.layout, more="add --to jsonl, or -o FILE")
+    with closing(unstored.pages(checks.cores(workers))) as pages:
+        if output.to == "table":  # it shows few rows, but the exit status speaks for all
+            output.write([page for page in pages if page.position[0] <= ROWS + 1], layout)
+        else:
+            output.write(pages, layout)
+    if unstored.total > 1:
+        note(counted(unstored.counts))
+    return exit_status(all_decided(unstored.counts))

@@ -18,7 +18,7 @@ def status(batch: str | None, to: str, db: str | None) -> None:
     with options.open_mill(db) as mill:
         batches = mill.batches() if batch is None else [mill.batch(batch).status()]
         workers = mill.workers()
-        with_broker = mill._broker_url is not None
+        with_broker = mill.backend.has_broker
     alive = [worker.to_dict() for worker in workers]
     if to != "table":
         recent = {"batches": [one.to_dict() for one in batches]}

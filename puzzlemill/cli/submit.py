@@ -1,14 +1,23 @@
-"""`submit` and `wait`."""
+"""`submit` and `wait`, which are steps of `solve` and `check` too."""
 
-from typing import Any
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
 
 import click
 
 from puzzlemill.api import options as checks
-from puzzlemill.cli import options, waiting
-from puzzlemill.cli.scores import announce, score_of
-from puzzlemill.cli.terminal import note
+from puzzlemill.api.status import BatchStatus, Score, all_decided
+from puzzlemill.cli import options
+from puzzlemill.cli.scores import announce
+from puzzlemill.cli.terminal import counted, exit_status, note, plural
 from puzzlemill.formats.reading import ReadOptions, read_inputs
+
+if TYPE_CHECKING:
+    from puzzlemill.api.backend import Backend
+    from puzzlemill.api.batch import Batch
+    from puzzlemill.worker.records import Records
 
 
 @click.command()
@@ -32,10 +41,10 @@ def submit(
     """
     records = read_inputs(inputs, reading, note)
     with options.open_mill(db) as mill:
-        batch = waiting.store(mill, records, **terms)
+        batch = store(mill.backend, records, **terms)
         click.echo(batch.id)
-        if not (no_wait or mill._broker):
-            waiting.wait_for(batch, workers)
+        if not (no_wait or mill.backend.has_broker):
+            wait_for(batch, workers)
 
 
 @click.command()
@@ -54,9 +63,38 @@ def wait(batch: str | None, timeout: float | None, workers: int | None, db: str 
 
     Without a broker this does the work. BATCH is an id or a name; by default the latest.
     """
+    from puzzlemill.api.selection import Selection
+
     with options.open_mill(db) as mill:
         stored = mill.batch(batch)
-        status = waiting.wait_for(stored, workers, timeout)
-        if stored._layout().checked:
-            return announce([score_of(stored, status.state)], on_stdout=False)
-    return waiting.exit_status(status.counts, status.state)
+        status = wait_for(stored, workers, timeout)
+        if Selection(mill.backend, [stored.id]).layout.checked:
+            return announce([Score.of(stored.stats(), status.state)], on_stdout=False)
+    return exit_status(all_decided(status.counts, status.state))
+
+
+def store(backend: Backend, records: Iterable[Records], **terms: Any) -> Batch:
+    from puzzlemill.api.batch import Batch
+    from puzzlemill.api.submit import submit
+
+    return note_stored(Batch(backend, submit(backend, records, **terms)))
+
+
+def note_stored(batch: Batch) -> Batch:
+    database, broker = batch.backend.database, batch.backend.broker
+    place = f"{database.name}; " + (f"broker {broker.name}" if broker else "no broker")
+    note(f"batch {batch.id}: {plural(batch.status().total, 'puzzle')} in {place}")
+    return batch
+
+
+def wait_for(batch: Batch, workers: int | None, timeout: float | None = None) -> BatchStatus:
+    try:
+        status = batch.wait(timeout, workers=workers)
+    except KeyboardInterrupt:
+        note(f"interrupted; nothing is lost, and `puzzlemill wait {batch.id}` goes on from here")
+        raise
+    summary = counted(status.counts) or "no results"
+    if unproven := batch.stats().unproven:
+        summary += f" ({unproven:,} not proven optimal)"
+    note(f"batch {batch.id} {status.state}: {summary}")
+    return status

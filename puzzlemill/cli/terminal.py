@@ -1,16 +1,16 @@
-"""What people read: notes, progress bars, and small tables."""
+"""What people read: notes and small tables."""
 
 import json
 import sys
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
-from typing import Any
+from collections.abc import Mapping, Sequence
 
 import click
 
+from puzzlemill.api.progress import Reporter
+from puzzlemill.api.status import BatchStatus
 from puzzlemill.formats.writing.table import printable
 
-BAR_DELAY_SECONDS = 0.5
+NOT_PASSED = 3  # the exit status where a puzzle is not decided, or a check fails
 
 
 def note(message: str) -> None:
@@ -23,68 +23,11 @@ def note(message: str) -> None:
         click.echo(printable(message), err=True)
 
 
-class Bar:
-    """Drawn only on a terminal, and only for work that lasts."""
-
-    def __init__(self, label: str, **style: Any) -> None:
-        self._label, self._style = label, {"unit": " puzzles", **style}
-        self._drawn: Any = None
-
-    def __enter__(self) -> "Bar":
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
-
-    def show(self, done: float, total: float | None = None) -> None:
-        if self._drawn is None and sys.stderr.isatty():
-            from tqdm import tqdm
-
-            self._drawn = tqdm(
-                desc=self._label,
-                total=total,
-                initial=done,
-                delay=BAR_DELAY_SECONDS,
-                unit_scale=(total or done) >= 10_000,
-                miniters=0,
-                smoothing=0,
-                leave=False,
-                dynamic_ncols=True,
-                **self._style,
-            )
-        if self._drawn is not None:
-            self._drawn.total = total
-            self._drawn.update(done - self._drawn.n)
-
-    def close(self) -> None:
-        if self._drawn is not None:
-            self._drawn.close()
+REPORTER = Reporter(note, warn=note)
 
 
-@contextmanager
-def table_progress() -> Iterator[None]:
-    """Show the building of any table, and say when a solver is compiled."""
-    from puzzlemill.solvers.tables import progress
-
-    bars: dict[str, Bar] = {}
-
-    def show(name: str, fraction: float) -> None:
-        if name not in bars:
-            note(f"building the table {name}, once for this machine")
-            bars[name] = Bar(name, bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
-        bars[name].show(fraction, 1.0)
-        if fraction >= 1:
-            bars.pop(name).close()
-
-    progress.watch(show)
-    progress.watch_compiling(note)
-    try:
-        yield
-    finally:
-        progress.watch(None)
-        progress.watch_compiling(None)
-        for bar in list(bars.values()):
-            bar.close()
+def exit_status(passed: bool) -> int:
+    return 0 if passed else NOT_PASSED
 
 
 def print_json(value: object, to: str) -> None:
@@ -98,6 +41,10 @@ def print_columns(rows: Sequence[Sequence[object]]) -> None:
     widths = [max(map(len, column)) for column in columns]
     for row in zip(*columns, strict=True):
         click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def progress_of(status: BatchStatus) -> str:
+    return f"batch {status.batch} is {status.state}, with {status.done:,} of {status.total:,} done"
 
 
 def counted(counts: Mapping[str, int]) -> str:

@@ -1,7 +1,5 @@
 """`worker`: a Celery worker."""
 
-from contextlib import closing
-
 import click
 
 from puzzlemill.api import options as checks
@@ -19,11 +17,6 @@ from puzzlemill.cli import options
 @options.db_option
 def worker(concurrency: int | None, db: str | None) -> None:
     """Work the queue at PUZZLEMILL_BROKER_URL until stopped."""
-    from puzzlemill.models.database import Database
-    from puzzlemill.worker.broker import from_environment
-    from puzzlemill.worker.logs import start_logging
-    from puzzlemill.worker.supervisor import Supervisor
+    from puzzlemill.api.workers import run_celery_worker
 
-    with closing(from_environment()) as broker, closing(Database(db)) as database:
-        start_logging()
-        Supervisor(database, broker, checks.cores(concurrency)).run()
+    run_celery_worker(db, concurrency)

@@ -1,4 +1,4 @@
-"""The application: its routes, its guard and its schema."""
+"""The application: its routes, its checks of access and its schema."""
 
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager
@@ -12,8 +12,8 @@ from starlette.exceptions import HTTPException
 from puzzlemill.api.mill import Mill
 from puzzlemill.errors import PuzzlemillError
 from puzzlemill.version import VERSION
+from puzzlemill.web.access import AccessCheck
 from puzzlemill.web.context import Context
-from puzzlemill.web.guard import Guard
 from puzzlemill.web.proxy import Forwarded
 from puzzlemill.web.responses import documented, on_error
 from puzzlemill.web.routes import batches, monitoring, page, results, solve
@@ -37,7 +37,7 @@ def create_app(mill: Mill, settings: Settings) -> FastAPI:
         app.include_router(module.router)
     for kind in (HTTPException, RequestValidationError, PuzzlemillError, OSError, Exception):
         app.add_exception_handler(kind, on_error)
-    app.add_middleware(Guard, settings=settings, sessions=context.sessions)
+    app.add_middleware(AccessCheck, settings=settings, sessions=context.sessions)
     app.add_middleware(Forwarded, settings=settings)  # the last one added runs first
     _correct(app.openapi(), needs_token=settings.token is not None)
     return app

@@ -11,7 +11,7 @@ from puzzlemill.errors import NotFound
 from puzzlemill.web.places import Places
 from puzzlemill.web.sessions import Sessions
 from puzzlemill.web.settings import DOWNLOADS_AT_ONCE, LOADS_AT_ONCE, PAGES_AT_ONCE, Settings
-from puzzlemill.web.solving import Solver
+from puzzlemill.web.solver import Solver
 
 
 class Context:

@@ -3,16 +3,17 @@
 import asyncio
 import re
 from collections.abc import Callable, Generator
+from contextlib import closing
 
 import anyio.to_thread
 from fastapi import Response
 from starlette.types import Receive, Scope, Send
 
 from puzzlemill.api.batch import Batch
+from puzzlemill.api.filters import Query
+from puzzlemill.api.selection import Selection
 from puzzlemill.formats.writing import FORMATS, WriteOptions, render
-from puzzlemill.models.query import Query
 from puzzlemill.web.connection import connection_of
-from puzzlemill.web.paging import pages_of
 from puzzlemill.web.places import Places
 from puzzlemill.web.responses import Json
 
@@ -75,7 +76,8 @@ def as_json(places: Places, read: Callable[[], bytes]) -> Download:
 
 def as_file(places: Places, batch: Batch, query: Query, options: WriteOptions) -> Download:
     def start() -> Start:
-        status, format = batch.status(), FORMATS[options.to]
+        selection = Selection(batch.backend, [batch.id])
+        [status], format = selection.statuses, FORMATS[options.to]
         words = re.findall(r"[A-Za-z0-9]+", (status.name or "")[:60])
         words += ["partial"] * (status.state != "done")
         name = "-".join(["batch", str(batch.id), *words]) + format.extensions[0]
@@ -83,15 +85,14 @@ def as_file(places: Places, batch: Batch, query: Query, options: WriteOptions) -
             "content-type": Response(media_type=format.media_type).headers["content-type"],
             "content-disposition": f'attachment; filename="{name}"',
         }
-        return headers, _pieces(batch, query, options)
+        return headers, _pieces(selection, query, options)
 
     return Download(places, start)
 
 
-def _pieces(batch: Batch, query: Query, options: WriteOptions) -> Pieces:
-    with pages_of(batch, query) as pages:
-        yield from render(pages, options, batch._layout(), lambda _: None)
-    batch._row()  # a batch that was deleted meanwhile must not pass for a short one
+def _pieces(selection: Selection, query: Query, options: WriteOptions) -> Pieces:
+    with closing(selection.pages(query)) as pages:
+        yield from render(pages, options, selection.layout, lambda _: None)
 
 
 async def _cancel_on_disconnect(receive: Receive, transfer: anyio.CancelScope) -> None:

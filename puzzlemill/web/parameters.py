@@ -2,37 +2,33 @@
 
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, model_validator
+from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model, model_validator
 
 from puzzlemill.api import options as checks
-from puzzlemill.api.filters import LARGEST
+from puzzlemill.api.filters import SORT_FIELDS, STATUSES, VERDICTS
+from puzzlemill.api.options import LARGEST
 from puzzlemill.formats import reading, writing
-from puzzlemill.formats.writing.wordings import WORDINGS
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS
-from puzzlemill.models.query import STATUSES, VERDICTS
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
-from puzzlemill.solvers.kinds import KINDS
-from puzzlemill.solvers.maze.kind import MAX_TIME
-from puzzlemill.solvers.sliding.notation import NOTATIONS
+from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, all_notations, all_rules, all_wordings
 from puzzlemill.web.settings import MOST_PAGE_RESULTS, PAGE_RESULTS, SOLVE_SECONDS
 
 if TYPE_CHECKING:
-    Kind = str
-    Format = str
+    KindName = str
+    FormatName = str
     Sort = str
     To = str
-    Wording = str
+    WordingName = str
     Moves = str
 else:
-    Kind = Literal[tuple(KINDS)]
-    Format = Literal[reading.FORMATS]
-    Sort = Literal[FIELDS + CHECK_FIELDS]
+    KindName = Literal[tuple(KINDS)]
+    FormatName = Literal[reading.FORMATS]
+    Sort = Literal[SORT_FIELDS]
     To = Literal[tuple(name for name in writing.FORMATS if name != "table")]
-    Wording = Literal[tuple(WORDINGS)]
-    Moves = Literal[NOTATIONS]
+    WordingName = Literal[tuple(all_wordings())]
+    Moves = Literal[all_notations()]
 
 Count = Annotated[int, Field(ge=0, le=LARGEST - MOST_PAGE_RESULTS)]
-Answer = Annotated[int, Field(ge=-LARGEST, le=LARGEST)]
+AnswerBound = Annotated[int, Field(ge=-LARGEST, le=LARGEST)]
 Label = Annotated[str, Field(min_length=1, max_length=checks.LONGEST_LABEL, pattern=r"^[^\x00]*$")]
 Seconds = Annotated[
     float,
@@ -40,12 +36,12 @@ Seconds = Annotated[
     WithJsonSchema({"anyOf": [{"type": "number", "minimum": 0}, {"const": "inf"}]}),
 ]
 # `query_of` checks these, and takes several joined by commas too.
-Status = Annotated[str, WithJsonSchema({"type": "string", "enum": list(STATUSES)})]
-Verdict = Annotated[str, WithJsonSchema({"type": "string", "enum": list(VERDICTS)})]
+StatusName = Annotated[str, WithJsonSchema({"type": "string", "enum": list(STATUSES)})]
+VerdictName = Annotated[str, WithJsonSchema({"type": "string", "enum": list(VERDICTS)})]
 
 
-class Options(BaseModel):
-    """A misspelt option is refused, lest a batch run under rules that nobody meant."""
+class Parameters(BaseModel):
+    """A misspelt option is refused, so that no batch runs under rules that nobody meant."""
 
     model_config = ConfigDict(extra="forbid")
 
@@ -56,30 +52,46 @@ class Options(BaseModel):
         return {spelt.get(name, name): value for name, value in given.items()}
 
 
-class Rules(Options):
-    kind: Kind | None = Field(None, description="Instead of the detected kind.")
+def _rule_fields() -> dict[str, Any]:
+    """A parameter for each rule that the kinds declare."""
+    fields: dict[str, Any] = {}
+    for name, rule in all_rules().items():
+        least, most = rule.limits or (None, None)
+        if rule.type is bool:
+            fields[name] = bool, Field(rule.default, description=rule.help)
+        else:
+            fields[name] = rule.type | None, Field(None, ge=least, le=most, description=rule.help)
+    for keyword, name in checks.negations().items():
+        fields[keyword] = bool, Field(False, description=f"The same as {name}=false.")
+    return fields
+
+
+if TYPE_CHECKING:
+    RuleParameters = Parameters
+else:
+    RuleParameters = create_model("RuleParameters", __base__=Parameters, **_rule_fields())
+
+
+class PuzzleParameters(RuleParameters):
+    kind: KindName | None = Field(None, description="Instead of the detected kind.")
     size: str | None = Field(None, description="The shape of flat boards, such as 3x4.")
     column: str | None = Field(None, description="The column or field that holds the puzzle.")
-    goal: str | None = Field(None, description="blank-last, blank-first, snail, or a board.")
-    time: int | None = Field(None, ge=0, le=MAX_TIME, description="For mazes that give none.")
-    revisit: bool = Field(True, description="Whether a maze's walk may enter a cell again.")
-    no_revisit: bool = Field(False, description="The same as revisit=false.")
     strict: bool = Field(False, description="A record that needs a repair is invalid.")
 
 
-class Solving(Rules):
+class SolveParameters(PuzzleParameters):
     time_limit: float = Field(
         DEFAULT_TIME_LIMIT, ge=0, le=SOLVE_SECONDS, description="Seconds of search."
     )
 
 
-class Reading(Rules):
-    format: Format | None = Field(None, description="Instead of the detected format.")
+class UploadParameters(PuzzleParameters):
+    format: FormatName | None = Field(None, description="Instead of the detected format.")
     encoding: str | None = Field(None, description="Instead of the detected text encoding.")
     filename: str | None = Field(None, description="What `source` calls the file. Never opened.")
 
 
-class Submitting(Reading):
+class SubmitParameters(UploadParameters):
     time_limit: Seconds = Field(DEFAULT_TIME_LIMIT, description="Seconds of search a puzzle.")
     name: Label | None = Field(None, description="A name for the batch; not only digits.")
     key: Label | None = Field(None, description="The same key and input give the same batch.")
@@ -88,23 +100,23 @@ class Submitting(Reading):
     )
 
 
-class Retrying(Options):
+class RetryParameters(Parameters):
     time_limit: Seconds | None = Field(None, description="By default the batch's own.")
 
 
-class Listing(Options):
+class ListParameters(Parameters):
     limit: Count = Field(PAGE_RESULTS, description="At most this many.")
 
 
-class Filters(Options):
-    status: list[Status] = Field([], description="Any of these.")
-    kind: Kind | None = None
+class FilterParameters(Parameters):
+    status: list[StatusName] = Field([], description="Any of these.")
+    kind: KindName | None = None
     id: str | None = Field(None, description="Your own id of a record.")
-    min_answer: Answer | None = None
-    max_answer: Answer | None = None
+    min_answer: AnswerBound | None = None
+    max_answer: AnswerBound | None = None
     unproven: bool = Field(False, description="Only what is undecided or not proven optimal.")
     puzzle: str | None = Field(None, description="Only this puzzle.")
-    verdict: list[Verdict] = Field([], description="Any of these, in a batch of `check`.")
+    verdict: list[VerdictName] = Field([], description="Any of these, in a batch of `check`.")
     sort: Sort = "position"
     descending: bool = False
     limit: Count | None = Field(
@@ -118,7 +130,7 @@ class Filters(Options):
     offset: Count = Field(0, description="Skip this many results.")
 
 
-class Fetching(Filters):
+class ResultsParameters(FilterParameters):
     to: To | None = Field(None, description="Stream every result in this format, with no pages.")
-    wording: Wording | None = Field(None, description="With to=judge: this judge's lines.")
-    moves: Moves = Field("blank", description="How a board's moves are written.")
+    wording: WordingName | None = Field(None, description="With to=judge: this judge's lines.")
+    moves: Moves = Field(STORED_NOTATION, description="How a board's moves are written.")

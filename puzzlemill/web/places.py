@@ -15,7 +15,7 @@ from puzzlemill.web.proxy import client_of
 
 
 @dataclass(eq=False)
-class _Claim:
+class _Ticket:
     client: str
     connection: Connection | None
     granted: asyncio.Event = field(default_factory=asyncio.Event)
@@ -32,39 +32,39 @@ class Places:
     def __init__(self, total: int, per_client: int) -> None:
         self.threads = anyio.CapacityLimiter(total)  # so that holders take none from other routes
         self._total, self._per_client = total, per_client
-        self._holders: list[_Claim] = []
-        self._waiting: list[_Claim] = []
+        self._holders: list[_Ticket] = []
+        self._waiting: list[_Ticket] = []
 
     @asynccontextmanager
     async def taken(self, scope: Scope) -> AsyncIterator[None]:
-        claim = _Claim(client_of(scope), connection_of(scope))
-        if len(_of_same_client(self._waiting, claim)) >= settings.WAITING_PER_CLIENT:
+        ticket = _Ticket(client_of(scope), connection_of(scope))
+        if len(_of_same_client(self._waiting, ticket)) >= settings.WAITING_PER_CLIENT:
             cause = "too many requests for results wait from this address; send fewer at once"
             raise HTTPException(429, cause, {"Retry-After": str(settings.EVICTION_SECONDS)})
-        self._waiting.append(claim)
+        self._waiting.append(ticket)
         try:
             self._grant(newest_first=False)
-            while not claim.granted.is_set():
-                self._evict_for(claim)
+            while not ticket.granted.is_set():
+                self._evict_for(ticket)
                 with anyio.move_on_after(CHECK_SECONDS):
-                    await claim.granted.wait()
+                    await ticket.granted.wait()
             yield
         finally:
-            (self._holders if claim.granted.is_set() else self._waiting).remove(claim)
+            (self._holders if ticket.granted.is_set() else self._waiting).remove(ticket)
             # Those who queued with a stalled request are likely to stall too, each in its turn.
-            self._grant(newest_first=claim.evicted)
+            self._grant(newest_first=ticket.evicted)
 
     def _grant(self, newest_first: bool) -> None:
-        for claim in self._waiting[:: -1 if newest_first else 1]:
+        for ticket in self._waiting[:: -1 if newest_first else 1]:
             if len(self._holders) == self._total:
                 return
-            if len(_of_same_client(self._holders, claim)) < self._per_client:
-                self._waiting.remove(claim)
-                self._holders.append(claim)
-                claim.granted.set()
+            if len(_of_same_client(self._holders, ticket)) < self._per_client:
+                self._waiting.remove(ticket)
+                self._holders.append(ticket)
+                ticket.granted.set()
 
-    def _evict_for(self, claim: _Claim) -> None:
-        own = _of_same_client(self._holders, claim)
+    def _evict_for(self, ticket: _Ticket) -> None:
+        own = _of_same_client(self._holders, ticket)
         in_the_way = own if len(own) == self._per_client else self._holders
         worst = max(in_the_way, key=lambda holder: holder.stalled_seconds)
         if worst.connection and worst.stalled_seconds >= settings.EVICTION_SECONDS:
@@ -72,5 +72,5 @@ class Places:
             worst.connection.reset()
 
 
-def _of_same_client(claims: list[_Claim], claim: _Claim) -> list[_Claim]:
-    return [other for other in claims if other.client == claim.client]
+def _of_same_client(tickets: list[_Ticket], ticket: _Ticket) -> list[_Ticket]:
+    return [other for other in tickets if other.client == ticket.client]

@@ -1,6 +1,5 @@
 """Running the application until a signal stops it."""
 
-import logging
 import socket
 from collections.abc import Callable
 from contextlib import ExitStack, suppress
@@ -8,12 +7,11 @@ from contextlib import ExitStack, suppress
 import uvicorn
 
 from puzzlemill.api.mill import Mill
+from puzzlemill.api.workers import child_worker, log_only_warnings
 from puzzlemill.web.app import create_app
 from puzzlemill.web.connection import Connection
-from puzzlemill.web.listening import url_of
+from puzzlemill.web.listener import url_of
 from puzzlemill.web.settings import KEEP_ALIVE_SECONDS, Settings
-from puzzlemill.web.working import working
-from puzzlemill.worker.logs import start_logging
 
 STOP_SECONDS = 3
 
@@ -25,16 +23,16 @@ def run(
     cores: int,
     note: Callable[[str], object],
 ) -> None:
-    start_logging()
-    logging.getLogger("puzzlemill").setLevel(logging.WARNING)
+    log_only_warnings()
+    database, broker = mill.backend.database, mill.backend.broker
     config = config_of(mill, settings)
     # Once it has stopped, uvicorn raises again the signal that stopped it.
     with suppress(KeyboardInterrupt), ExitStack() as running:
-        if mill._broker:
-            note(f"database: {mill._database.name}; broker: {mill._broker.name}")
+        if broker:
+            note(f"database: {database.name}; broker: {broker.name}")
         else:
-            note(f"database: {mill._database.name}; no broker, so this server does the work")
-            running.enter_context(working(mill._database.url, cores))
+            note(f"database: {database.name}; no broker, so this server does the work")
+            running.enter_context(child_worker(database.url, cores))
         note(f"serving on {url_of(listener)}, with {'a' if settings.token else 'no'} token")
         uvicorn.Server(config).run([listener])
 

@@ -41,6 +41,7 @@ TIME = Rule(
     None,
     "The steps of a maze's walk, where it states none.",
     metavar="T",
+    limits=(0, MAX_TIME),
     parse=_parse_time,
     describe="T={}".format,
     in_every_result=True,
@@ -63,6 +64,7 @@ class Maze(GridKind):
     hash_sign = "stray"
     rules = (TIME, REVISIT)
     minimises = False
+    example = '{"kind": "maze", "grid": "S../.X./..D", "time": 12, "revisit": false}'
     generator_options = ("density",)
     default_wordings = Wording("Get it!", "Change it!"), Wording("YES", "NO")
     judge_end = "0 0 0\n"

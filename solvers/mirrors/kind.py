@@ -27,6 +27,7 @@ class Mirrors(GridKind):
     noun = "a grid of mirrors"
     cells, cells_in_words = ".#", ". and #"
     hash_sign = "cell"
+    example = '{"kind": "mirrors", "grid": [".#.", "...", ".#."]}'
     generator_options = ("density",)
 
     def is_never_a_path(self, text: str) -> bool:

@@ -57,6 +57,8 @@ class Sliding(Kind):
     noun = "a board"
     rules = (GOAL,)
     most_cells = parser.MAX_BOARD_CELLS
+    undecided_is_solvable = True  # a board is searched only if its parity allows a solution
+    example = '{"id": "a1", "board": [[4, 1, 2], [5, 0, 3]]}'
     default_shape = 3, 3
     generator_options = ("depth",)
     notations = NOTATIONS

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 import puzzlemill
-from puzzlemill.cli.steering import retry
+from puzzlemill.cli.control import retry
 from puzzlemill.solvers import kinds
 from puzzlemill.worker import cutting, redoing
 from puzzlemill.worker.working import Slot

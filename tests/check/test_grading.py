@@ -16,9 +16,9 @@ from puzzlemill.solvers.rules import rules_text
 from puzzlemill.solvers.sliding.goals import goal_tiles, text_of
 from puzzlemill.solvers.sliding.kind import GOAL
 from puzzlemill.solvers.sliding.replay import WORTH_A_KERNEL
-from puzzlemill.worker.grading import grade
-from puzzlemill.worker.grading import replays as replays_of
 from puzzlemill.worker.records import Records
+from puzzlemill.worker.verdicts import grade
+from puzzlemill.worker.verdicts import replays as replays_of
 
 STEPS = {"U": (-1, 0), "D": (1, 0), "L": (0, -1), "R": (0, 1)}
 OPPOSITE = dict(zip("UDLR", "DURL", strict=True))

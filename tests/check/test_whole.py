@@ -96,13 +96,13 @@ def test_a_check_that_is_still_loading_is_waited_for(monkeypatch):
     """It must not be taken for a plain batch, in which there is nothing to get wrong."""
     from sqlalchemy import null, update
 
-    from puzzlemill.cli import waiting
+    from puzzlemill.cli import check as command
     from puzzlemill.models.schema import batches
 
     write("a.csv", f"board,cost\n{FIVE},7\n")
     run("check a.csv --answer-column cost --no-wait")
     with puzzlemill.connect() as mill:
-        outline, wait_for = mill.batch(1)._row().outline, waiting.wait_for
+        outline, wait_for = mill.backend.row(1).outline, command.wait_for
 
         def change(**values):
             with mill._database.write() as connection:
@@ -113,7 +113,7 @@ def test_a_check_that_is_still_loading_is_waited_for(monkeypatch):
             return wait_for(*arguments)
 
         change(state="loading", outline=null())
-        monkeypatch.setattr(waiting, "wait_for", load_and_wait)
+        monkeypatch.setattr(command, "wait_for", load_and_wait)
         assert run("check --batch 1 --to jsonl").verdicts == ["wrong"]
 
 

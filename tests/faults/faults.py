@@ -133,7 +133,7 @@ def freeze_redis(cluster):
 
 @fault
 def repeat_messages(cluster):
-    cluster.mill._broker.wake(20)
+    cluster.mill.backend.broker.wake(20)
     with cluster.redis.client() as client:
         client.lpush(QUEUE, *client.lrange(QUEUE, 0, 9) * 3)
 

@@ -71,7 +71,7 @@ def test_a_worker_whose_pool_takes_no_work_restarts_it(cluster, record_property)
     [worker] = cluster.workers
     with frozen(family(worker.process)[1:]):
         cluster.until(lambda: "restarts its pool" in worker.log.read_text(), "the restart")
-        assert cluster.mill._broker.depth() <= 2  # however long the backlog and the wait
+        assert cluster.mill.backend.broker.depth() <= 2  # however long the backlog and the wait
         cluster.await_recovery()
     cluster.finish()
     record_property("fault", ("freeze_pool_for_good", None))

@@ -15,7 +15,8 @@ import uvicorn
 
 import puzzlemill
 from puzzlemill.api.batch import Batch
-from puzzlemill.web import listening, server, settings
+from puzzlemill.web import listener as listening
+from puzzlemill.web import server, settings
 from tests.servers import until
 from tests.support import cli
 from tests.web.samples import BOARDS

@@ -8,11 +8,12 @@ import pyarrow.parquet
 import pytest
 
 import puzzlemill
+from puzzlemill.api.selection import Selection
 from puzzlemill.errors import PuzzlemillError
 from puzzlemill.formats.writing import WriteOptions
 from puzzlemill.models import reading
 from puzzlemill.models.query import Query
-from puzzlemill.web import paging
+from puzzlemill.web import pagination
 from puzzlemill.web.downloads import _pieces
 from tests.support import cli
 from tests.web.samples import BOARDS
@@ -50,7 +51,7 @@ def test_following_next_gives_what_python_gives(server, mixed, query, filters):
 
 def test_a_page_of_huge_puzzles_is_cut_short_and_loses_none(in_process, mill, monkeypatch):
     monkeypatch.setattr(reading, "PAGE_BYTES", 100)
-    monkeypatch.setattr(paging, "MOST_PAGE_BYTES", 100)
+    monkeypatch.setattr(pagination, "MOST_PAGE_BYTES", 100)
     mill.submit(BOARDS[:30]).wait()
     found = list(pages(in_process(), "/api/batches/1/results?sort=id"))
     assert len(found) > 2
@@ -76,7 +77,7 @@ def test_a_batch_deleted_during_a_download_breaks_it(mill):
     batch = mill.submit(BOARDS)
     batch.wait()
     query, options = Query(limit=5), WriteOptions("jsonl")
-    pieces = _pieces(batch, query, options)
+    pieces = _pieces(Selection(mill.backend, [batch.id]), query, options)
     next(pieces)
     batch.delete()
     with pytest.raises(PuzzlemillError, match="deleted"):

@@ -5,7 +5,8 @@ import time
 import pytest
 
 from puzzlemill.errors import PuzzlemillError
-from puzzlemill.web import listening, sessions
+from puzzlemill.web import listener as listening
+from puzzlemill.web import sessions
 from tests.web.samples import FIVE_MOVES
 
 TOKEN = "open sesame"

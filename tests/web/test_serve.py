@@ -9,7 +9,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from puzzlemill.cli.serve import serve
 from puzzlemill.errors import PuzzlemillError
-from puzzlemill.web import listening
+from puzzlemill.web import listener as listening
 from tests.servers import until
 from tests.support import cli
 from tests.web.samples import BOARDS, BROKEN, FIVE_MOVES

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import puzzlemill
-from puzzlemill.web import settings, solving
+from puzzlemill.web import settings, solver
 from tests.servers import until
 from tests.web.samples import BEAM, BROKEN, FIVE_MOVES, WALK, shuffled_board
 
@@ -68,9 +68,9 @@ def held(monkeypatch):
         state.release.wait(60)
         return real(body, **options)
 
-    state, real = Held(), solving._solve
+    state, real = Held(), solver._solve
     monkeypatch.setattr(settings, "SOLVE_PATIENCE_SECONDS", (0.1, 0.5))
-    monkeypatch.setattr(solving, "_solve", solve_when_released)
+    monkeypatch.setattr(solver, "_solve", solve_when_released)
     yield state
     state.release.set()
 

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import puzzlemill
+from puzzlemill.api.selection import Selection
 from puzzlemill.errors import InputError
 from puzzlemill.formats.writing.options import MOST_FIELDS
 from puzzlemill.models import deleting, reading, spans
@@ -32,7 +33,7 @@ def batch(database_url, monkeypatch):
 
 @pytest.mark.parametrize("query", [Query(), Query(descending=True), Query(limit=1000)])
 def test_pages_are_sized_by_what_is_in_them(batch, query):
-    pages = list(batch._pages(query))
+    pages = list(Selection(batch.backend, [batch.id]).pages(query))
     assert len(pages) < 12
     assert all(len(page) == 1 or sum(map(len, page.extra)) < 110_000 for page in pages)
     found = [pair for page in pages for pair in zip(page.position, page.extra, strict=True)]
@@ -41,7 +42,7 @@ def test_pages_are_sized_by_what_is_in_them(batch, query):
 
 
 def test_so_are_the_records_for_a_check_and_the_slices_of_a_delete(batch, monkeypatch):
-    blocks = [len(block) for block in batch._records()]
+    blocks = [len(block) for block in Selection(batch.backend, [batch.id]).records()]
     assert len(blocks) < 12
     assert sum(blocks) == len(NOTES)
     monkeypatch.setattr(deleting, "ROWS_PER_SLICE", 256)

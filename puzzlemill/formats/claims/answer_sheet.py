@@ -1,22 +1,26 @@
 """One `--answers` path: a file with a line for every puzzle, or a file for each input."""
 
+from __future__ import annotations
+
 import sys
+import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack
-from itertools import groupby
+from itertools import groupby, islice
 from pathlib import Path
+from typing import IO
 
 from puzzlemill.formats.claims import answer_files
 from puzzlemill.formats.claims.answer_files import Opener
-from puzzlemill.formats.claims.answer_lines import AnswerLines
-from puzzlemill.formats.claims.words import claim_in
+from puzzlemill.formats.claims.words import claim_in, is_sentence
 from puzzlemill.formats.reading.limits import Unreadable
 from puzzlemill.formats.reading.options import ReadOptions
 from puzzlemill.formats.reading.origin import Notes, Origin
-from puzzlemill.worker.grading.claims import NOT_GIVEN, Claim
+from puzzlemill.formats.reading.text import Source
+from puzzlemill.worker.claims import NOT_GIVEN, Claim
 from puzzlemill.worker.records import Records
 
 _WHOLE = ""  # in place of an input's name, where one file answers them all
@@ -101,3 +105,43 @@ class AnswerSheet:
     def _unreadable(self, name: str, error: Exception) -> None:
         cause = getattr(error, "strerror", None) or error
         self._notes.say("unreadable", f"{name}: cannot be read: {cause}")
+
+
+class AnswerLines:
+    """The lines of one file that are answers. The stream is read to its end at once.
+
+    An empty line may be decoration, the gap between two answers, or the solution of a board that
+    needs no move. The number of puzzles tells which.
+    """
+
+    def __init__(self, stream: IO[bytes], origin: Origin, puzzles: int) -> None:
+        self._copy = tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n")  # noqa: SIM115
+        total = filled = sentences = last_filled = 0
+        is_spaced = True
+        for total, whole in enumerate(Source(stream, origin).lines(), 1):
+            line = whole.strip().strip("\x1a")
+            self._copy.write(line + "\n")
+            if line:
+                filled += 1
+                last_filled = total
+                sentences += is_sentence(line)
+                is_spaced &= total % 2 == 1
+        self._copy.seek(0)
+        lines: Iterator[str] = (line[:-1] for line in self._copy)
+        if sentences and filled > puzzles:
+            self.count = sentences
+            self._lines: Iterator[str] = filter(is_sentence, lines)
+        elif filled < puzzles < total and is_spaced:
+            self.count = max((last_filled + 1) // 2, min((total + 1) // 2, puzzles))
+            self._lines = islice(lines, 0, None, 2)
+        elif filled < puzzles <= total and last_filled <= puzzles:
+            self.count, self._lines = puzzles, lines
+        else:
+            self.count, self._lines = filled, filter(None, lines)
+
+    def take(self, count: int) -> list[str]:
+        """Fewer, if the file ends first."""
+        return list(islice(self._lines, count))
+
+    def close(self) -> None:
+        self._copy.close()

@@ -8,13 +8,13 @@ from puzzlemill.formats.reading.exports import EXPORTED
 from puzzlemill.formats.writing.exact_json import parse_objects
 from puzzlemill.formats.writing.user_fields import PREFIX, column_of
 from puzzlemill.solvers.literals import folded, quoted
-from puzzlemill.worker.grading.claims import Claim
+from puzzlemill.worker.claims import Claim
 from puzzlemill.worker.records import Records
 
 _NAMES_SHOWN = 12
 
 
-class Columns:
+class ClaimColumns:
     def __init__(self, answer: str | None, solution: str | None, fields: Collection[str]) -> None:
         self._answer = None if answer is None else _field("--answer-column", answer, fields)
         self._solution = None if solution is None else _field("--solution-column", solution, fields)

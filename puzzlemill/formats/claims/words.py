@@ -5,10 +5,10 @@ import re
 from typing import Literal
 
 from puzzlemill.formats.writing.exact_json import json_text
-from puzzlemill.formats.writing.wordings import MAZE, MAZE_WITHOUT_REVISITS, NUMBER, WORDINGS
 from puzzlemill.models.query import STATUSES
+from puzzlemill.solvers.kinds import KINDS, all_wordings
 from puzzlemill.solvers.literals import plain, storable, whole_number, written
-from puzzlemill.worker.grading.claims import UNSOLVABLE, Claim, ClaimedAnswer
+from puzzlemill.worker.claims import UNSOLVABLE, Claim, ClaimedAnswer
 
 _LONGEST_WORDS = 60
 _LARGEST_ANSWER = 2**63 - 1
@@ -21,16 +21,28 @@ def _folded(words: str) -> str:
     return " ".join(words.casefold().split()).rstrip(".!")
 
 
-_MAZES = (MAZE, MAZE_WITHOUT_REVISITS)
-_MEANINGS: dict[str, int | Literal[True]] = {
-    **{_folded(w.unsolvable): UNSOLVABLE for w in (NUMBER, *_MAZES, *WORDINGS.values())},
-    **dict.fromkeys(["false", "impossible", "no solution", "not solvable"], UNSOLVABLE),
-    **dict.fromkeys(["none", "inf", "infinity"], UNSOLVABLE),  # as a program prints it
-    **{_folded(wording.solved): True for wording in _MAZES},
-    **dict.fromkeys(["true", "solved", "solvable"], True),
-}
-_SENTENCE = _folded(WORDINGS["princeton"].solved.removesuffix("{answer}"))
-_SENTENCES = (_SENTENCE, _folded(WORDINGS["princeton"].unsolvable))
+@functools.cache
+def _meanings() -> dict[str, int | Literal[True]]:
+    """The words that stand for a whole answer: those of every judge, and what programs print."""
+    wordings = [w for k in KINDS.values() for w in (*k.default_wordings, *k.wordings.values())]
+    return {
+        **{_folded(wording.unsolvable): UNSOLVABLE for wording in wordings},
+        **dict.fromkeys(["false", "impossible", "no solution", "not solvable"], UNSOLVABLE),
+        **dict.fromkeys(["none", "inf", "infinity"], UNSOLVABLE),
+        **{_folded(wording.solved): True for wording in wordings if "{" not in wording.solved},
+        **dict.fromkeys(["true", "solved", "solvable"], True),
+    }
+
+
+@functools.cache
+def _sentences() -> tuple[str, ...]:
+    """How the lines begin of judges that answer in a sentence, as Princeton's does."""
+    return tuple(
+        _folded(line.removesuffix("{answer}"))
+        for wording in all_wordings().values()
+        if wording.solved.endswith(" {answer}")
+        for line in (wording.solved, wording.unsolvable)
+    )
 
 
 def answer_in(cell: object) -> ClaimedAnswer:
@@ -46,24 +58,24 @@ def solution_in(cell: object) -> str | int | None:
     return UNSOLVABLE if text and _says_unsolvable(text) else text or None
 
 
-def claim_in(line: str, kind: str, moves: str) -> Claim:
+def claim_in(line: str, kind_name: str, moves: str) -> Claim:
     """A judge's line is an answer or a solution, by the look of it."""
     text = _text(line)
     if numbered := _CASE_NUMBER.match(text):
         text = text[numbered.end() :]
     if not text:
         return {"solution": ""}
-    answer = _answer_in(text)
-    if answer is True and kind != "maze":
+    answer, kind = _answer_in(text), KINDS.get(kind_name)
+    if answer is True and kind and kind.minimises:
         return {"answer": text}  # the question was how many
-    is_one_tile = kind == "sliding" and moves == "numbers" and text.isdigit() and text != "0"
+    is_one_move = kind and kind.lone_number_is_a_move(moves) and text.isdigit() and text != "0"
     is_list = isinstance(answer, str) and _MOVE_LIST.match(text) and text not in STATUSES
-    return {"solution": text} if is_one_tile or is_list else {"answer": answer}
+    return {"solution": text} if is_one_move or is_list else {"answer": answer}
 
 
 def is_sentence(line: str) -> bool:
-    """Whether it is Princeton's wording, in which the boards of a solution may follow."""
-    return line[:1] in "MmNn" and _folded(line[:_LONGEST_WORDS]).startswith(_SENTENCES)
+    """Such a judge prints other lines too: Princeton's shows the boards of the solution."""
+    return line[:1].isalpha() and _folded(line[:_LONGEST_WORDS]).startswith(_sentences())
 
 
 def _text(cell: object) -> str:
@@ -75,7 +87,7 @@ def _text(cell: object) -> str:
 
 
 def _says_unsolvable(text: str) -> bool:
-    return len(text) < _LONGEST_WORDS and _MEANINGS.get(_folded(text)) == UNSOLVABLE
+    return len(text) < _LONGEST_WORDS and _meanings().get(_folded(text)) == UNSOLVABLE
 
 
 def _answer_in(text: str) -> ClaimedAnswer:
@@ -86,7 +98,7 @@ def _answer_in(text: str) -> ClaimedAnswer:
 def _short_answer(cell: str) -> ClaimedAnswer:
     text = _text(cell)
     words = _folded(text)
-    if not text or words in _MEANINGS:
-        return _MEANINGS.get(words)
-    number = whole_number(words.removeprefix(_SENTENCE))
+    if not text or words in _meanings():
+        return _meanings().get(words)
+    number = whole_number(functools.reduce(str.removeprefix, _sentences(), words))
     return number if number is not None and -1 <= number <= _LARGEST_ANSWER else written(text, 40)

@@ -5,14 +5,19 @@ from typing import Annotated
 import anyio.to_thread
 from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 
-from puzzlemill.api.inputs import read_options
+from puzzlemill.api.backend import Backend
+from puzzlemill.api.options import read_options
 from puzzlemill.api.status import BatchStats, BatchStatus
+from puzzlemill.api.submit import submit as submit_records
 from puzzlemill.formats.reading import ReadOptions, read_stream
-from puzzlemill.models import deleting
-from puzzlemill.models.database import Database
 from puzzlemill.web import bodies
 from puzzlemill.web.context import NamedBatch, Shared
-from puzzlemill.web.parameters import Listing, Reading, Retrying, Submitting
+from puzzlemill.web.parameters import (
+    ListParameters,
+    RetryParameters,
+    SubmitParameters,
+    UploadParameters,
+)
 from puzzlemill.web.responses import documented
 
 _FILE = {"type": "string", "format": "binary", "examples": ['{"board": "4 1 2/5 0 3"}']}
@@ -34,23 +39,29 @@ _UPLOAD = {
 router = APIRouter(prefix="/api/batches", tags=["batches"])
 
 
-def reading_options(options: Reading) -> ReadOptions:
-    return read_options(**options.model_dump(include=Reading.model_fields.keys() - {"filename"}))
+def reading_options(options: UploadParameters) -> ReadOptions:
+    return read_options(
+        **options.model_dump(include=UploadParameters.model_fields.keys() - {"filename"})
+    )
 
 
 @router.post(
     "", status_code=201, responses=documented(408, 409, 413), openapi_extra={"requestBody": _UPLOAD}
 )
 async def submit(
-    request: Request, response: Response, context: Shared, options: Annotated[Submitting, Query()]
+    request: Request,
+    response: Response,
+    context: Shared,
+    options: Annotated[SubmitParameters, Query()],
 ) -> BatchStatus:
     """Store a file as a batch, and queue it. A bad record becomes an `invalid` result."""
     reading = reading_options(options)
-    terms = options.model_dump(exclude=set(Reading.model_fields))
+    terms = options.model_dump(exclude=set(UploadParameters.model_fields))
 
     def store(upload: bodies.Upload) -> BatchStatus:
         records = read_stream(*upload, reading, lambda _: None)
-        return context.mill._submit_records(records, **terms).status()
+        backend = context.mill.backend
+        return backend.status(submit_records(backend, records, **terms))
 
     async with bodies.upload(request, context.settings.upload_mb, options.filename) as upload:
         status = await anyio.to_thread.run_sync(store, upload, limiter=context.loaders)
@@ -59,7 +70,7 @@ async def submit(
 
 
 @router.get("")
-def list_batches(context: Shared, options: Annotated[Listing, Query()]) -> list[BatchStatus]:
+def list_batches(context: Shared, options: Annotated[ListParameters, Query()]) -> list[BatchStatus]:
     """The latest first."""
     return context.mill.batches(options.limit)
 
@@ -99,7 +110,7 @@ def cancel(batch: NamedBatch) -> BatchStatus:
 
 @router.post("/{batch}/retry", responses=documented(404, 409))
 async def retry(
-    context: Shared, batch: NamedBatch, options: Annotated[Retrying, Query()]
+    context: Shared, batch: NamedBatch, options: Annotated[RetryParameters, Query()]
 ) -> BatchStatus:
     """Run again what failed, is undecided or is not proven optimal."""
     await anyio.to_thread.run_sync(batch.retry, options.time_limit, limiter=context.retriers)
@@ -109,10 +120,10 @@ async def retry(
 @router.delete("/{batch}", status_code=204, response_class=Response, responses=documented(404))
 def delete(context: Shared, batch: NamedBatch, later: BackgroundTasks) -> None:
     """Remove the batch with its results."""
-    deleting.hide(batch._database, batch.id)
-    later.add_task(_remove_rows, batch._database, context.deleters)
+    batch.backend.hide(batch.id)
+    later.add_task(_remove_rows, batch.backend, context.deleters)
 
 
-async def _remove_rows(database: Database, threads: anyio.CapacityLimiter) -> None:
-    while await anyio.to_thread.run_sync(deleting.remove_slice, database, limiter=threads):
+async def _remove_rows(backend: Backend, threads: anyio.CapacityLimiter) -> None:
+    while await anyio.to_thread.run_sync(backend.remove_hidden_slice, limiter=threads):
         pass

@@ -13,11 +13,10 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 from pydantic import BaseModel
 
+from puzzlemill.api.filters import STATUSES
 from puzzlemill.api.mill import Mill
 from puzzlemill.api.status import WorkerStatus
 from puzzlemill.errors import PuzzlemillError, Unavailable
-from puzzlemill.models import recovery
-from puzzlemill.models.query import STATUSES
 from puzzlemill.web.context import Shared
 
 PROBE_SECONDS = 5
@@ -63,7 +62,7 @@ class _Gauges(Collector):
 
     def collect(self) -> Iterator[GaugeMetricFamily]:
         batches, alive = self._mill.batches(None), self._mill.workers()
-        backlog = recovery.backlog(self._mill._database)
+        backlog = self._mill.backend.backlog()
         puzzles = {status: sum(batch.counts[status] for batch in batches) for status in STATUSES}
         puzzles["pending"] = sum(batch.total for batch in batches) - sum(puzzles.values())
         states = Counter(batch.state for batch in batches)

@@ -9,12 +9,14 @@ import anyio.to_thread
 from fastapi import APIRouter, Query, Request, Response
 from fastapi.responses import RedirectResponse
 
+from puzzlemill.api.preview import preview as preview_of
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.formats.reading import FORMATS
 from puzzlemill.formats.writing.exact_json import any_json_text
-from puzzlemill.web import assets, bodies, downloads, paging, previews, sessions
+from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.web import assets, bodies, downloads, pagination, sessions
 from puzzlemill.web.context import NamedBatch, Shared
-from puzzlemill.web.parameters import Filters, Reading
+from puzzlemill.web.parameters import FilterParameters, UploadParameters
 from puzzlemill.web.responses import Json, encoded
 from puzzlemill.web.routes.batches import reading_options
 
@@ -80,23 +82,27 @@ async def abilities(context: Shared) -> dict[str, Any]:
 
 @router.post("/page/preview")
 async def preview(
-    request: Request, context: Shared, options: Annotated[Reading, Query()]
+    request: Request, context: Shared, options: Annotated[UploadParameters, Query()]
 ) -> Response:
     reading = reading_options(options)
     async with bodies.upload(request, context.settings.upload_mb, options.filename) as upload:
-        preview = partial(previews.preview, upload, reading)
+        preview = partial(preview_of, *upload, reading)
         return Json(await anyio.to_thread.run_sync(preview, limiter=context.previewers))
 
 
 @router.get("/page/rows/{batch}")
 def rows(
-    request: Request, context: Shared, batch: NamedBatch, filters: Annotated[Filters, Query()]
+    request: Request,
+    context: Shared,
+    batch: NamedBatch,
+    filters: Annotated[FilterParameters, Query()],
 ) -> Response:
     """A page of results with every long text cut short, for the table."""
-    query = paging.query_from(filters)
+    query = pagination.query_from(filters)
 
     def read() -> bytes:
-        found, checked = paging.find(request, batch, query), batch._layout().checked
+        found = pagination.find(request, batch, query)
+        checked = found.layout.checked
         brief = [_brief(result) for part in found.parts for result in results_in(part, checked)]
         return encoded({"rows": brief, "more": found.next is not None})
 
@@ -109,10 +115,8 @@ def _brief(result: Result) -> dict[str, Any]:
         f"{name}: {value if isinstance(value, str) else any_json_text(value)}"
         for name, value in result.extra.items()
     )
-    if result.puzzle and result.status != "invalid":
-        first_row = result.puzzle.partition("/")[0]
-        cols = first_row.count(" ") + 1 if result.kind == "sliding" else len(first_row)
-        fields["size"] = f"{result.puzzle.rstrip('/').count('/') + 1}×{cols}"
+    if result.kind and result.puzzle and result.status != "invalid":
+        fields["size"] = "{}×{}".format(*KINDS[result.kind].shape(result.puzzle))
     return {name: _cut(value) for name, value in fields.items()}
 
 

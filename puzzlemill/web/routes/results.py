@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from puzzlemill.api.result import CheckedResult, Result
 from puzzlemill.formats.writing import FORMATS, WriteOptions, render
-from puzzlemill.web import downloads, paging
+from puzzlemill.web import downloads, pagination
 from puzzlemill.web.context import NamedBatch, Shared
-from puzzlemill.web.parameters import Fetching
+from puzzlemill.web.parameters import ResultsParameters
 from puzzlemill.web.responses import documented, encoded
 
 _FILES = {
@@ -34,17 +34,20 @@ class ResultsPage(BaseModel):
     responses={200: _FILES, **documented(404, 409)},
 )
 def results(
-    request: Request, context: Shared, batch: NamedBatch, options: Annotated[Fetching, Query()]
+    request: Request,
+    context: Shared,
+    batch: NamedBatch,
+    options: Annotated[ResultsParameters, Query()],
 ) -> Response:
     """The results stored so far, in input order unless sorted. Follow `next` until it is null."""
-    query = paging.query_from(options)
+    query = pagination.query_from(options)
     writing = WriteOptions(options.to or "json", options.wording, options.moves)
     if options.to:
         return downloads.as_file(context.downloads, batch, query, writing)
 
     def read() -> bytes:
-        found = paging.find(request, batch, query)
-        array = b"".join(render(found.parts, writing, batch._layout(), lambda _: None))
+        found = pagination.find(request, batch, query)
+        array = b"".join(render(found.parts, writing, found.layout, lambda _: None))
         return orjson.dumps({"results": orjson.Fragment(array), "next": found.next})
 
     return downloads.as_json(context.pages, read)

@@ -1,23 +1,21 @@
 """One puzzle in, its result out, and nothing stored."""
 
+import json
 from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
 from puzzlemill.api.result import Result
+from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.web import bodies
 from puzzlemill.web.context import Shared
-from puzzlemill.web.parameters import Solving
+from puzzlemill.web.parameters import SolveParameters
 from puzzlemill.web.responses import Json, documented
 from puzzlemill.web.settings import SOLVE_BODY_MB
 
 _RECORD = {
     "anyOf": [{"type": "object"}, {"type": "array", "items": {}}, {"type": "string"}],
-    "examples": [
-        {"id": "a1", "board": [[4, 1, 2], [5, 0, 3]]},
-        {"kind": "mirrors", "grid": [".#.", "...", ".#."]},
-        {"kind": "maze", "grid": "S../.X./..D", "time": 12, "revisit": False},
-    ],
+    "examples": [json.loads(kind.example) for kind in KINDS.values() if kind.example],
 }
 _BODY = {
     "required": True,
@@ -35,7 +33,7 @@ router = APIRouter(tags=["results"])
     openapi_extra={"requestBody": _BODY},
 )
 async def solve(
-    request: Request, context: Shared, options: Annotated[Solving, Query()]
+    request: Request, context: Shared, options: Annotated[SolveParameters, Query()]
 ) -> Response:
     """Solve one puzzle in the server. A malformed one gives a result that is `invalid`."""
     async with bodies.spooled(request, SOLVE_BODY_MB) as body:

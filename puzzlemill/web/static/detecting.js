@@ -19,15 +19,11 @@ export async function detect(file, options, signal) {
 
 export function detected(found) {
   const groups = found.groups.map((group) => {
-    const rules = [
-      `${group.rows}×${group.cols}`,
-      group.goal && `goal ${group.goal}`,
-      group.no_revisit && "no revisits",
-    ];
+    const rules = [`${group.rows}×${group.cols}`, ...group.rules];
     return h(
       "li",
       plural(group.count, NOUNS[group.kind]),
-      h("span.muted", ` · ${rules.filter(Boolean).join(" · ")}`),
+      h("span.muted", ` · ${rules.join(" · ")}`),
     );
   });
   const others = found.groups.reduce(

@@ -112,11 +112,11 @@ def hook_pool():
 
 
 def hook_loading():
-    from puzzlemill.api import storing
+    from puzzlemill.api import submit
     from puzzlemill.models import loading
     from puzzlemill.worker import cutting
 
-    cutting.CHUNK_ROWS, storing.WRITE_CHUNKS = CHUNK_ROWS, 10
+    cutting.CHUNK_ROWS, submit.WRITE_CHUNKS = CHUNK_ROWS, 10
 
     @before(loading, "extend")
     def _(database, load, new, files):

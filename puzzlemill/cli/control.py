@@ -7,11 +7,13 @@ from typing import TYPE_CHECKING
 import click
 
 from puzzlemill.api import options as checks
-from puzzlemill.cli import options, waiting
-from puzzlemill.cli.terminal import note, plural
+from puzzlemill.cli import options
+from puzzlemill.cli.submit import wait_for
+from puzzlemill.cli.terminal import note, plural, progress_of
 
 if TYPE_CHECKING:
     from puzzlemill.api.batch import Batch
+    from puzzlemill.api.mill import Mill
 
 _on_a_batch = options.stacked(click.argument("name", metavar="BATCH"), options.db_option)
 
@@ -23,7 +25,7 @@ def cancel(name: str, db: str | None) -> None:
     with options.open_mill(db) as mill:
         batch = mill.batch(name)
         batch.cancel()
-        _note_state(batch)
+        _note_state(mill, batch)
 
 
 @click.command()
@@ -33,7 +35,7 @@ def pause(name: str, db: str | None) -> None:
     with options.open_mill(db) as mill:
         batch = mill.batch(name)
         batch.pause()
-        _note_state(batch)
+        _note_state(mill, batch)
 
 
 @click.command()
@@ -43,7 +45,7 @@ def resume(name: str, db: str | None) -> None:
     with options.open_mill(db) as mill:
         batch = mill.batch(name)
         batch.resume()
-        _note_state(batch)
+        _note_state(mill, batch)
 
 
 @click.command()
@@ -70,11 +72,11 @@ def retry(
             queued = batch.retry(time_limit)
         except KeyboardInterrupt:
             note("interrupted; nothing is lost")
-            _note_state(batch)
+            _note_state(mill, batch)
             raise
         note(f"batch {batch.id}: {plural(queued, 'puzzle')} queued")
-        if queued and not (no_wait or mill._broker):
-            waiting.wait_for(batch, workers)
+        if queued and not (no_wait or mill.backend.has_broker):
+            wait_for(batch, workers)
 
 
 @click.command()
@@ -87,8 +89,7 @@ def delete(name: str, db: str | None) -> None:
         note(f"batch {batch.id} is deleted")
 
 
-def _note_state(batch: Batch) -> None:
+def _note_state(mill: Mill, batch: Batch) -> None:
     status = batch.status()
-    state = f"batch {batch.id} is {status.state}, with {status.done:,} of {status.total:,} done"
-    idle = status.state == "queued" and not batch._mill._broker_url and not batch._mill.workers()
-    note(state + f"; `puzzlemill wait {batch.id}` does the work" * idle)
+    idle = status.state == "queued" and not mill.backend.has_broker and not mill.workers()
+    note(progress_of(status) + f"; `puzzlemill wait {batch.id}` does the work" * idle)

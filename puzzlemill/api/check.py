@@ -1,5 +1,7 @@
 """Records with what is claimed of them, ready to be solved and graded like any batch."""
 
+from __future__ import annotations
+
 import os
 import sys
 import tempfile
@@ -7,19 +9,27 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
+from puzzlemill.api.progress import Reporter
+from puzzlemill.api.status import Score
 from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.formats.claims.answer_sheet import AnswerSheet
-from puzzlemill.formats.claims.columns import Columns
+from puzzlemill.formats.claims.columns import ClaimColumns
 from puzzlemill.formats.claims.duplicates import FIRST
 from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.claims.spool import Spool
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing.exact_json import json_text, json_texts
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import storable
-from puzzlemill.worker.grading.claims import Claim
+from puzzlemill.worker.claims import Claim
 from puzzlemill.worker.records import Records
+
+if TYPE_CHECKING:
+    from puzzlemill.api.backend import Backend
+    from puzzlemill.api.batch import Batch
 
 SHEET_FIELD = "answers"
 
@@ -28,9 +38,10 @@ class Attempt:
     """The records with one set of claims: those in their columns, or those of one `--answers`."""
 
     def __init__(
-        self, spool: Spool, options: CheckOptions, path: str | None, note: Callable[[str], object]
+        self, spool: Spool, options: CheckOptions, number: int, note: Callable[[str], object]
     ) -> None:
-        self.path = path
+        self.path = options.answers[number] if options.answers else None
+        self._number = number
         self.inputs = list(spool.files)  # the names of the files that the records came from
         self.surplus = 0  # answers beyond the last puzzle, known once the records are read
         self._spool, self._options, self._note = spool, options, note
@@ -38,18 +49,39 @@ class Attempt:
     def records(self) -> Iterator[Records]:
         spool, options = self._spool, self._options
         if self.path is None:
-            columns = Columns(options.answer_column, options.solution_column, spool.fields)
+            columns = ClaimColumns(options.answer_column, options.solution_column, spool.fields)
             for records, firsts in spool:
                 yield self._claimed(records, columns.claims(records), firsts)
             return
         with closing(AnswerSheet(self.path, spool.files, options.moves, self._note)) as sheet:
             for records, firsts in spool:
                 claimed = self._claimed(records, sheet.claims(records), firsts)
-                yield self._signed(claimed, self.path) if len(options.answers) > 1 else claimed
+                yield self._with_path(claimed, self.path) if len(options.answers) > 1 else claimed
             self.surplus = sheet.surplus
 
+    def submit(self, backend: Backend, key: str | None = None, **terms: Any) -> Batch:
+        """Store the records as a batch of their own."""
+        from puzzlemill.api.batch import Batch
+        from puzzlemill.api.submit import submit
+
+        if key and len(self._options.answers) > 1:
+            key = f"{key}/{self._number + 1}"
+        batch = submit(backend, self.records(), key=key, surplus=lambda: self.surplus, **terms)
+        if backend.row(batch).outline.get("surplus", self.surplus) != self.surplus:
+            raise InputError(
+                f"the key {key!r} belongs to batch {batch}, which was given another number of"
+                " answers; use another key, or delete that batch"
+            )
+        return Batch(backend, batch)
+
+    def signed(self, score: Score) -> Score:
+        """With what the batch may not know: one stored by an older version has no surplus."""
+        return score._replace(path=self.path, surplus=self.surplus or score.surplus)
+
     def _claimed(self, records: Records, claims: list[Claim], firsts: Array) -> Records:
-        common: Claim = {} if self._options.moves == "blank" else {"moves": self._options.moves}
+        common: Claim = (
+            {} if self._options.moves == STORED_NOTATION else {"moves": self._options.moves}
+        )
         if "solvable" in self._options.require:
             common["solvable"] = True
         if "unique" in self._options.require:
@@ -60,7 +92,7 @@ class Attempt:
                 claim["duplicate_of"] = first
         return replace(records, claim=json_texts(claims))
 
-    def _signed(self, records: Records, path: str) -> Records:
+    def _with_path(self, records: Records, path: str) -> Records:
         """Many attempts share one output, so each row names its own."""
         name = SHEET_FIELD
         while name in self._spool.fields:
@@ -76,7 +108,7 @@ class Attempt:
 
 @contextmanager
 def attempts(
-    records: Iterable[Records], options: CheckOptions, note: Callable[[str], object]
+    records: Iterable[Records], options: CheckOptions, reporter: Reporter
 ) -> Iterator[list[Attempt]]:
     """The input is read once, and to its end, however many attempts there are."""
     for path in options.answers:
@@ -84,13 +116,22 @@ def attempts(
         if path != "-" and not os.path.exists(path):
             raise InputError(f"--answers {path}: no such file or folder")
     if options.is_empty:
-        note("nothing was given to grade: looking only for invalid records and duplicates")
+        reporter.note("nothing was given to grade: looking only for invalid records and duplicates")
     with tempfile.TemporaryDirectory(prefix="puzzlemill-") as folder:
         try:
-            spool = Spool(records, Path(folder))
+            spool = Spool(reporter.counted(records), Path(folder))
         except OSError as error:
             raise PuzzlemillError(
                 f"cannot keep a copy of the input in {tempfile.gettempdir()}:"
                 f" {error.strerror or error}; TMPDIR names another folder"
             ) from None
-        yield [Attempt(spool, options, path, note) for path in options.answers or [None]]
+        yield [Attempt(spool, options, n, reporter.note) for n in range(len(options.answers) or 1)]
+
+
+def records_of(batch: Batch) -> Iterator[Records]:
+    """Of a finished batch, since only a record that has a result can be read back."""
+    from puzzlemill.api.selection import Selection
+
+    if batch.status().state != "done":
+        raise PuzzlemillError(f"batch {batch.id} was cancelled; `resume` it, or check its input")
+    return Selection(batch.backend, [batch.id]).records()

@@ -1,6 +1,6 @@
-"""Without a broker, a child process works every batch that is open.
+"""Running a worker: the Celery one, or the child process of a server that has no broker.
 
-In a process of its own, solving takes no turn of the server's GIL, and a puzzle that kills its
+In a process of its own, solving does not hold the server's GIL, and a puzzle that kills its
 process does not take the page down. The child stops when its standard input closes, so it cannot
 outlive the server.
 """
@@ -12,16 +12,35 @@ import subprocess
 import sys
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
 
+from puzzlemill.api import options as checks
 from puzzlemill.errors import Unavailable
+from puzzlemill.worker.logs import start_logging
 from puzzlemill.worker.repeating import repeating
 
 CHECK_SECONDS = 1.0
 STOP_SECONDS = 6
 NICENESS = 5
 
-log = logging.getLogger("puzzlemill.web")
+log = logging.getLogger("puzzlemill.worker")
+
+
+def run_celery_worker(url: str | None, concurrency: int | None) -> None:
+    """Until a signal stops it."""
+    from puzzlemill.models.database import Database
+    from puzzlemill.worker.broker import from_environment
+    from puzzlemill.worker.supervisor import Supervisor
+
+    with closing(from_environment()) as broker, closing(Database(url)) as database:
+        start_logging()
+        Supervisor(database, broker, checks.cores(concurrency)).run()
+
+
+def log_only_warnings() -> None:
+    """In a worker's format, but without its line for every chunk."""
+    start_logging()
+    logging.getLogger("puzzlemill").setLevel(logging.WARNING)
 
 
 class _Child:
@@ -56,7 +75,8 @@ class _Child:
 
 
 @contextmanager
-def working(database_url: str, cores: int) -> Iterator[None]:
+def child_worker(database_url: str, cores: int) -> Iterator[None]:
+    """While the block runs, a child process works every batch that is open."""
     child = _Child(database_url, cores)
     try:
         with repeating(child.revive, CHECK_SECONDS):
@@ -82,10 +102,7 @@ def _work(cores: int) -> None:
 
 
 def _main() -> None:
-    from puzzlemill.worker.logs import start_logging
-
-    start_logging()
-    logging.getLogger("puzzlemill").setLevel(logging.WARNING)
+    log_only_warnings()
     with suppress(AttributeError, OSError):
         os.nice(NICENESS)
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -1,11 +1,17 @@
-"""The rules that decide a verdict."""
+"""Verdicts: what the user claims of each puzzle, held against what the solver found."""
 
 import functools
 from typing import NamedTuple
 
-from puzzlemill.solvers.answers import Status
-from puzzlemill.solvers.kinds import Replay
-from puzzlemill.worker.grading.claims import NOT_GIVEN, UNSOLVABLE, Claim, ClaimedAnswer
+import numpy as np
+import orjson
+
+from puzzlemill.solvers.answers import Answers, Status
+from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, Replay, Written, by_kind
+from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.worker.claims import NOT_GIVEN, UNSOLVABLE, Claim, ClaimedAnswer
+from puzzlemill.worker.records import Records
 
 # Where the parts of a claim get different verdicts, the first of these is the record's.
 _WORST_FIRST = ("illegal", "wrong", "incomplete", "longer", "unknown", "right")
@@ -13,6 +19,7 @@ _WORST_FIRST = ("illegal", "wrong", "incomplete", "longer", "unknown", "right")
 
 class Truth(NamedTuple):
     kind: str
+    shares_parity: bool  # its solutions are all of even length, or all of odd
     status: Status
     answer: int
     lower_bound: int
@@ -26,7 +33,58 @@ class Verdict(NamedTuple):
 RIGHT = Verdict("right")
 UNKNOWN = Verdict("unknown")  # the solver's own message says why
 
+_STATUSES = list(Status)
 _remembered = functools.lru_cache(maxsize=4096, typed=True)  # typed, as True equals 1
+
+
+class Grades(NamedTuple):
+    """An entry for each record."""
+
+    verdict: list[str | None]
+    duplicate_of: list[int | None]
+    message: list[str | None]  # None keeps the solver's own
+
+
+def grade(records: Records, answers: Answers) -> Grades:
+    claims: list[Claim] = orjson.loads(f"[{','.join(filter(None, records.claim or ()))}]")
+    truths = map(
+        Truth,
+        records.puzzles.kind.to_list(),
+        _share_parity(records.puzzles).tolist(),
+        map(_STATUSES.__getitem__, answers.status.tolist()),
+        answers.answer.tolist(),
+        answers.lower_bound.tolist(),
+    )
+    graded = list(map(of_claim, claims, truths, replays(records.puzzles, claims)))
+    return Grades(
+        [verdict.name for verdict in graded],
+        [claim.get("duplicate_of") for claim in claims],
+        [verdict.reason for verdict in graded],
+    )
+
+
+def replays(puzzles: Puzzles, claims: list[Claim]) -> list[Replay | None]:
+    """What comes of following each claimed solution; None where a record claims none."""
+    found: list[Replay | None] = [None] * len(claims)
+    given = np.array([claim.get("solution", UNSOLVABLE) != UNSOLVABLE for claim in claims])
+    for kind, of_kind in by_kind(puzzles):
+        rows = of_kind[given[of_kind]]
+        written = [
+            Written(str(claim["solution"] or ""), claim.get("moves", STORED_NOTATION))
+            for claim in map(claims.__getitem__, rows.tolist())
+        ]
+        replayed = kind.replay_written(puzzles.take(rows), written)
+        for row, replay in zip(rows.tolist(), replayed, strict=True):
+            found[row] = replay
+    return found
+
+
+def _share_parity(puzzles: Puzzles) -> Array:
+    shared = np.zeros(len(puzzles), np.bool_)
+    for kind, rows in by_kind(puzzles):
+        by_rules = np.array([kind.lengths_share_parity(rules) for rules in puzzles.rules.names])
+        shared[rows] = by_rules[puzzles.rules.codes[rows]]
+    return shared
 
 
 def of_claim(claim: Claim, truth: Truth, replay: Replay | None) -> Verdict:
@@ -73,7 +131,7 @@ def _of_replay(replay: Replay, truth: Truth) -> Verdict:
         end = f"not solved after move {replay.length}" if replay.length else "no moves were given"
         hopeless = "; the puzzle is unsolvable" if truth.status == Status.UNSOLVABLE else ""
         return Verdict("incomplete", end + hopeless)
-    if truth.kind == "maze" or replay.length == truth.lower_bound:
+    if not KINDS[truth.kind].minimises or replay.length == truth.lower_bound:
         return RIGHT
     if truth.status == Status.SOLVED and replay.length > truth.answer:
         return Verdict("longer", f"solved at move {replay.length}, but {_described(truth)}")
@@ -94,8 +152,8 @@ def _of_answer(claimed: ClaimedAnswer, truth: Truth, replayed: bool = False) -> 
     if truth.status == Status.UNSOLVABLE:
         return RIGHT if claimed == UNSOLVABLE else wrong
     if truth.status != Status.SOLVED:
-        # A board is searched only once its parity has shown that it can be solved.
-        is_solvable = replayed or (truth.kind == "sliding" and truth.status == Status.UNDECIDED)
+        is_undecided = truth.status == Status.UNDECIDED
+        is_solvable = replayed or (is_undecided and KINDS[truth.kind].undecided_is_solvable)
         if is_solvable and claimed is True:
             return RIGHT
         if is_solvable and claimed == UNSOLVABLE:
@@ -103,15 +161,14 @@ def _of_answer(claimed: ClaimedAnswer, truth: Truth, replayed: bool = False) -> 
         return wrong if claimed is not True and 0 <= claimed < truth.lower_bound else UNKNOWN
     if claimed is True or (claimed == truth.answer and _is_proven(truth)):
         return RIGHT
-    # Every move changes the colour of the blank's square, so a board's solutions agree in parity.
-    odd_gap = truth.kind == "sliding" and (truth.answer - claimed) % 2
+    odd_gap = truth.shares_parity and (truth.answer - claimed) % 2
     if _is_proven(truth) or odd_gap or not max(truth.lower_bound, 0) <= claimed <= truth.answer:
         return wrong
     return Verdict("unknown", f"expected {said}, and {_described(truth)}")
 
 
 def _is_proven(truth: Truth) -> bool:
-    return truth.kind == "maze" or truth.answer == truth.lower_bound
+    return not KINDS[truth.kind].minimises or truth.answer == truth.lower_bound
 
 
 def _described(truth: Truth) -> str:
@@ -119,9 +176,7 @@ def _described(truth: Truth) -> str:
         return "the puzzle is unsolvable"
     if truth.status != Status.SOLVED:
         return f"the answer is at least {truth.lower_bound}"
-    if truth.kind == "maze":
-        return f"a walk of {truth.answer} steps exists"
     if _is_proven(truth):
-        return f"the answer is {truth.answer}"
-    parity = f" and {'odd' if truth.answer % 2 else 'even'}" if truth.kind == "sliding" else ""
+        return KINDS[truth.kind].describe_answer(truth.answer)
+    parity = f" and {'odd' if truth.answer % 2 else 'even'}" if truth.shares_parity else ""
     return f"the answer is from {truth.lower_bound} to {truth.answer}{parity}"

@@ -6,6 +6,8 @@ from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
 
+from puzzlemill.api import options as checks
+from puzzlemill.api.backend import Backend
 from puzzlemill.api.inputs import NO_PUZZLE
 from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.models import batches, deleting, loading
@@ -13,6 +15,7 @@ from puzzlemill.models.database import Database
 from puzzlemill.models.loading import Load
 from puzzlemill.models.new_rows import NewChunk
 from puzzlemill.models.timing import lease_seconds
+from puzzlemill.solvers import DEFAULT_TIME_LIMIT, machine
 from puzzlemill.worker.chunk import Chunk, pack
 from puzzlemill.worker.cutting import Numbering
 from puzzlemill.worker.outlining import Outliner
@@ -31,13 +34,33 @@ class Terms(NamedTuple):
     time_limit: float
 
 
-def store(
-    database: Database,
+def submit(
+    backend: Backend,
     records: Iterable[Records],
-    terms: Terms,
+    *,
+    name: str | None = None,
+    priority: int = 0,
+    key: str | None = None,
+    time_limit: float | None = DEFAULT_TIME_LIMIT,
     surplus: Callable[[], int] = lambda: 0,
 ) -> int:
-    """The batch's id. After an error, nothing of this call is left."""
+    """Store and queue a batch, and return its id. `surplus` is asked after the last record."""
+    terms = Terms(
+        checks.name(name), checks.key(key), checks.priority(priority), checks.seconds(time_limit)
+    )
+    # A wrong setting or a wrong address is better reported before anything is stored.
+    machine.stated_bytes_a_core()
+    if backend.broker:
+        backend.broker.depth()
+    batch = _store(backend.database, backend.reporter.counted(records), terms, surplus)
+    backend.wake_workers()
+    return batch
+
+
+def _store(
+    database: Database, records: Iterable[Records], terms: Terms, surplus: Callable[[], int]
+) -> int:
+    """After an error, nothing of this call is left."""
     numbering, outliner = Numbering(), Outliner(terms.key is not None, surplus)
     chunks = _outlined(numbering.chunks(records, terms.time_limit), outliner)
     first = next(chunks, None)

@@ -1,19 +1,14 @@
 """Waiting for a batch, and working it meanwhile if there is no broker."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable
 from contextlib import ExitStack
-from typing import TYPE_CHECKING
 
+from puzzlemill.api.backend import Backend
 from puzzlemill.api.status import FINISHED, BatchStatus
 from puzzlemill.errors import PuzzlemillError, WaitTimeout
 from puzzlemill.models import tallies, workers
 from puzzlemill.models.errors import Fault, classify
-
-if TYPE_CHECKING:
-    from puzzlemill.api.batch import Batch
 
 FIRST_POLL_SECONDS, POLL_SECONDS = 0.02, 0.25
 REMIND_SECONDS = 60
@@ -34,37 +29,36 @@ class _Reminders:
             self._note(message)
 
 
-def wait(
-    batch: Batch, timeout: float, cores: int, watch: Callable[[BatchStatus], object]
-) -> BatchStatus:
-    remind = _Reminders(batch._mill._warn)
-    embedded = batch._mill._broker_url is None
+def wait(backend: Backend, batch: int, timeout: float, cores: int) -> BatchStatus:
+    remind = _Reminders(backend.reporter.warn)
     deadline = time.monotonic() + timeout
-    status = batch.status()
+    status = backend.status(batch)
     pause: Callable[[float], None] = time.sleep
     seconds, hindrance = FIRST_POLL_SECONDS, None
     with ExitStack() as running:
-        if embedded and status.state not in FINISHED:
+        running.enter_context(backend.reporter.first_use())
+        bar = running.enter_context(backend.reporter.bar(f"batch {batch}"))
+        if not backend.has_broker and status.state not in FINISHED:
             from puzzlemill.worker.embedded import Runner
 
             runner = Runner(remind)
-            running.enter_context(runner.working(batch._database, batch.id, cores))
+            running.enter_context(runner.working(backend.database, batch, cores))
             pause = runner.wait
         while True:
-            watch(status)
+            bar.show(status.done, status.total)
             if status.state in FINISHED:
-                _note_reuse(batch)
+                _note_reuse(backend, batch)
                 return status
             if status.message:
-                raise PuzzlemillError(f"batch {batch.id} cannot run: {status.message}")
+                raise PuzzlemillError(f"batch {batch} cannot run: {status.message}")
             try:
-                hindrance = _hindrance(batch, status, embedded)
+                hindrance = _hindrance(backend, status)
                 if time.monotonic() < deadline:
                     if hindrance:
                         remind(hindrance)
                     pause(min(seconds, max(0, deadline - time.monotonic())))
                     seconds = min(1.3 * seconds, POLL_SECONDS)
-                    status = batch.status()
+                    status = backend.status(batch)
                     continue
             except PuzzlemillError as error:
                 if classify(error) is not Fault.PASSING:
@@ -76,23 +70,26 @@ def wait(
                     continue
             progress = f"{status.done:,} of {status.total:,} are done"
             raise WaitTimeout(
-                f"batch {batch.id} did not finish in {timeout:g} s: "
+                f"batch {batch} did not finish in {timeout:g} s: "
                 + "; ".join(filter(None, (progress, hindrance)))
             )
 
 
-def _note_reuse(batch: Batch) -> None:
+def _note_reuse(backend: Backend, batch: int) -> None:
     """The count is in the database, so it is the same whichever process did the work."""
-    if reused := tallies.read(batch._database, batch.id, ["flag"])["flag"].get("reused"):
-        batch._mill._warn(
-            f"batch {batch.id} reused {reused:,} stored proof{'s' * (reused > 1)};"
+    if reused := tallies.read(backend.database, batch, ["flag"])["flag"].get("reused"):
+        backend.reporter.warn(
+            f"batch {batch} reused {reused:,} stored proof{'s' * (reused > 1)};"
             " `puzzlemill proofs clear` makes later batches search anew"
         )
 
 
-def _hindrance(batch: Batch, status: BatchStatus, embedded: bool) -> str | None:
+def _hindrance(backend: Backend, status: BatchStatus) -> str | None:
+    """What keeps the batch from going on, if the user can mend it."""
+    batch = status.batch
     if status.state == "paused":
-        return f"batch {batch.id} is paused; `puzzlemill resume {batch.id}` lets it go on"
-    if embedded or any(w.batch in (None, batch.id) for w in workers.alive(batch._database)):
+        return f"batch {batch} is paused; `puzzlemill resume {batch}` lets it go on"
+    if not backend.has_broker:
         return None
-    return NO_WORKER
+    is_served = any(w.batch in (None, batch) for w in workers.alive(backend.database))
+    return None if is_served else NO_WORKER

@@ -1,19 +1,19 @@
 """What the reader makes of the start of a file, before any of it is stored."""
 
 from collections import Counter
-from typing import Any
+from typing import Any, BinaryIO
 
 from puzzlemill.formats.reading import ReadOptions, read_stream
-from puzzlemill.solvers.kinds import KINDS
-from puzzlemill.web.bodies import Upload
+from puzzlemill.solvers.kinds import KINDS, Kind
 from puzzlemill.worker.records import Records
 
 MOST_LINES = 5
+LONGEST_RULE = 45
 
 
-def preview(upload: Upload, options: ReadOptions) -> dict[str, Any]:
+def preview(stream: BinaryIO, name: str, options: ReadOptions) -> dict[str, Any]:
     notes: list[str] = []
-    blocks = read_stream(*upload, options, notes.append)
+    blocks = read_stream(stream, name, options, notes.append)
     records = next(blocks)
     early_notes = notes.copy()  # the page may have sent only the start of the file
     more = next(blocks, None) is not None
@@ -40,11 +40,18 @@ def _groups(records: Records) -> list[dict[str, Any]]:
     counts = Counter(zip(*columns, puzzles.rules.to_list(), strict=True))
     groups: Counter[tuple[Any, ...]] = Counter()
     for (kind, rows, cols, rules), count in counts.items():
-        values = KINDS[kind].rule_values(rules)
-        groups[kind, rows, cols, values.get("goal", "")[:40], not values.get("revisit", True)] += (
-            count
-        )
+        groups[kind, rows, cols, _in_words(KINDS[kind], rules)] += count
     return [
-        dict(zip(("kind", "rows", "cols", "goal", "no_revisit"), group, strict=True), count=count)
+        dict(zip(("kind", "rows", "cols", "rules"), group, strict=True), count=count)
         for group, count in groups.most_common(2 * MOST_LINES)
     ]
+
+
+def _in_words(kind: Kind, rules: str) -> tuple[str, ...]:
+    """A rule with no default is left out, as it tends to differ from puzzle to puzzle."""
+    return tuple(
+        rule.describe(value)[:LONGEST_RULE]
+        for rule in kind.rules
+        if rule.describe and rule.default is not None
+        if (value := rule.of(rules)) != rule.default or (rule.type is str and rule.in_every_result)
+    )

@@ -25,7 +25,7 @@ HEADERS = {
 _AUTHORITY = re.compile(r"(?:\[([0-9a-f:.]+)\]|([a-z0-9_.-]+?)\.?)(?::[0-9]{1,5})?")
 
 
-class Guard:
+class AccessCheck:
     def __init__(self, app: ASGIApp, settings: Settings, sessions: Sessions | None) -> None:
         self._app = app
         self._settings = settings

@@ -1,33 +1,28 @@
 """One page of results, and where the next begins."""
 
-from collections.abc import Generator
 from contextlib import closing
 from dataclasses import replace
-from typing import NamedTuple, cast
+from typing import NamedTuple
 
 from fastapi import Request
 
 from puzzlemill.api.batch import Batch
-from puzzlemill.api.filters import query_of
-from puzzlemill.models.page import Page
-from puzzlemill.models.query import Query
-from puzzlemill.web.parameters import Filters
+from puzzlemill.api.filters import Page, Query, query_of
+from puzzlemill.api.selection import Selection
+from puzzlemill.formats.writing import Layout
+from puzzlemill.web.parameters import FilterParameters
 from puzzlemill.web.settings import MOST_PAGE_BYTES, MOST_PAGE_RESULTS, PAGE_RESULTS
 
 
 class Found(NamedTuple):
     parts: list[Page]
+    layout: Layout
     next: str | None
 
 
-def query_from(filters: Filters) -> Query:
-    chosen = filters.model_dump(include=Filters.model_fields.keys() - {"after", "offset"})
+def query_from(filters: FilterParameters) -> Query:
+    chosen = filters.model_dump(include=FilterParameters.model_fields.keys() - {"after", "offset"})
     return replace(query_of(**chosen), after=filters.after, offset=filters.offset)
-
-
-def pages_of(batch: Batch, query: Query) -> closing[Generator[Page, None, None]]:
-    """Closing them frees their connection at once."""
-    return closing(cast(Generator[Page, None, None], batch._pages(query)))
 
 
 def find(request: Request, batch: Batch, query: Query) -> Found:
@@ -35,7 +30,8 @@ def find(request: Request, batch: Batch, query: Query) -> Found:
     wanted = min(PAGE_RESULTS if query.limit is None else query.limit, MOST_PAGE_RESULTS)
     parts: list[Page] = []
     count = size = 0
-    with pages_of(batch, replace(query, limit=wanted and wanted + 1)) as pages:
+    selection = Selection(batch.backend, [batch.id])
+    with closing(selection.pages(replace(query, limit=wanted and wanted + 1))) as pages:
         for page in pages:
             room = 0 if size >= MOST_PAGE_BYTES else wanted - count
             if room:
@@ -43,8 +39,9 @@ def find(request: Request, batch: Batch, query: Query) -> Found:
                 count += len(parts[-1])
                 size += sum(map(len, filter(None, page.puzzle + page.solution + page.extra)))
             if len(page) > room:
-                return Found(parts, _next(request, query, parts[-1].position[-1], count))
-    return Found(parts, None)
+                address = _next(request, query, parts[-1].position[-1], count)
+                return Found(parts, selection.layout, address)
+    return Found(parts, selection.layout, None)
 
 
 def _next(request: Request, query: Query, last_position: int, count: int) -> str:

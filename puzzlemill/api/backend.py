@@ -1,0 +1,79 @@
+"""The database and the broker, as a `Mill` and all its batches share them."""
+
+from __future__ import annotations
+
+import functools
+import os
+from typing import TYPE_CHECKING
+
+from puzzlemill.api.progress import Reporter
+from puzzlemill.api.status import BatchStatus, status_of
+from puzzlemill.errors import NotFound, Unavailable
+from puzzlemill.formats import guard
+from puzzlemill.models import batches, deleting, proofs, recovery
+from puzzlemill.models.batches import BatchRow
+from puzzlemill.models.migrating import open_database
+
+if TYPE_CHECKING:
+    from puzzlemill.worker.broker import Broker
+
+
+class Backend:
+    def __init__(self, url: str | None, reporter: Reporter) -> None:
+        self.database = open_database(url)
+        if self.database.is_sqlite:
+            guard.add_database_file(self.database.name)
+        self.reporter = reporter
+        self._broker_url = os.environ.get("PUZZLEMILL_BROKER_URL") or None
+
+    def close(self) -> None:
+        self.database.close()
+        if broker := vars(self).pop("broker", None):
+            broker.close()
+
+    @property
+    def has_broker(self) -> bool:
+        """Unlike `broker`, this does not import Redis's client."""
+        return self._broker_url is not None
+
+    @functools.cached_property
+    def broker(self) -> Broker | None:
+        if self._broker_url is None:
+            return None
+        from puzzlemill.worker.broker import Broker
+
+        return Broker(self._broker_url)
+
+    def wake_workers(self) -> None:
+        """This only saves time: workers look for waiting chunks every second anyway."""
+        try:
+            if self.broker:
+                self.broker.top_up(self.database)
+        except Unavailable as error:
+            self.reporter.warn(f"{error}; the work is stored, and starts when the broker is back")
+
+    def find(self, batch: int) -> tuple[BatchRow, dict[str, int]]:
+        """The batch's row, and its counts by status."""
+        for found in batches.with_counts(self.database, batch):
+            return found
+        raise NotFound(f"batch {batch} has been deleted")
+
+    def row(self, batch: int) -> BatchRow:
+        return self.find(batch)[0]
+
+    def status(self, batch: int) -> BatchStatus:
+        return status_of(*self.find(batch))
+
+    def hide(self, batch: int) -> None:
+        """The first step of a delete. Its rows stay until `remove_hidden_slice` has taken them."""
+        deleting.hide(self.database, batch)
+
+    def remove_hidden_slice(self) -> bool:
+        """False once nothing is left to remove."""
+        return deleting.remove_slice(self.database)
+
+    def backlog(self) -> recovery.Backlog:
+        return recovery.backlog(self.database)
+
+    def clear_proofs(self) -> int:
+        return proofs.clear(self.database)

@@ -1,0 +1,98 @@
+"""How long work tells the user what it is doing: notes, warnings and progress bars."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sized
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Self, TypeVar
+
+BAR_DELAY_SECONDS = 0.5
+
+Block = TypeVar("Block", bound=Sized)
+
+_log = logging.getLogger("puzzlemill")
+
+
+class Bar:
+    """A progress bar on standard error. It appears only once the work has lasted a moment."""
+
+    def __init__(self, label: str, visible: bool, **style: Any) -> None:
+        self._label, self._visible = label, visible
+        self._style = {"unit": " puzzles", **style}
+        self._drawn: Any = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def show(self, done: float, total: float | None = None) -> None:
+        if self._drawn is None and self._visible:
+            from tqdm import tqdm
+
+            self._drawn = tqdm(
+                desc=self._label,
+                total=total,
+                initial=done,
+                delay=BAR_DELAY_SECONDS,
+                unit_scale=(total or done) >= 10_000,
+                miniters=0,
+                smoothing=0,
+                leave=False,
+                dynamic_ncols=True,
+                **self._style,
+            )
+        if self._drawn is not None:
+            self._drawn.total = total
+            self._drawn.update(done - self._drawn.n)
+
+    def close(self) -> None:
+        if self._drawn is not None:
+            self._drawn.close()
+
+
+class Reporter(NamedTuple):
+    """By default, messages go to the logger `puzzlemill`."""
+
+    note: Callable[[str], Any] = _log.info
+    warn: Callable[[str], Any] = _log.warning
+    bars: bool = True
+
+    def bar(self, label: str, **style: Any) -> Bar:
+        """Visible only where a person is watching: on a terminal, or in a notebook."""
+        watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
+        return Bar(label, self.bars and watched, **style)
+
+    def counted(self, blocks: Iterable[Block], label: str = "reading") -> Iterator[Block]:
+        """The same blocks, under a bar that counts their rows."""
+        with self.bar(label) as bar:
+            count = 0
+            for block in blocks:
+                bar.show(count := count + len(block))
+                yield block
+
+    @contextmanager
+    def first_use(self) -> Iterator[None]:
+        """Report the waits that come only once: building a table, and compiling a solver."""
+        from puzzlemill.solvers.tables import progress
+
+        bars: dict[str, Bar] = {}
+
+        def show(name: str, fraction: float) -> None:
+            if name not in bars:
+                self.note(f"building the table {name}, once for this machine")
+                bars[name] = self.bar(name, bar_format="{l_bar}{bar}| {elapsed}<{remaining}")
+            bars[name].show(fraction, 1.0)
+            if fraction >= 1:
+                bars.pop(name).close()
+
+        progress.watch(show)
+        progress.watch_compiling(self.note)
+        try:
+            yield
+        finally:
+            progress.watch(None)
+            progress.watch_compiling(None)
+            for bar in list(bars.values()):
+                bar.close()

@@ -1,0 +1,60 @@
+"""Building the precomputed tables for boards, here or on the workers."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, NamedTuple
+
+from puzzlemill.api.progress import Reporter
+from puzzlemill.errors import InputError, PuzzlemillError
+from puzzlemill.solvers.literals import Fault, size_of
+from puzzlemill.solvers.sliding.parser import goal_for, parse_goal
+
+if TYPE_CHECKING:
+    from puzzlemill.api.backend import Backend
+
+
+class TableRequest(NamedTuple):
+    rows: int
+    cols: int
+    goal: str
+
+    @property
+    def size(self) -> str:
+        return f"{self.rows}x{self.cols}"
+
+
+def request_of(size: str, goal: str) -> TableRequest:
+    shape = size_of(size)
+    if shape is None:
+        raise InputError(f"SIZE is ROWSxCOLS, such as 4x4, not {size!r}")
+    try:
+        return TableRequest(*shape, goal_for(parse_goal(goal), *shape))
+    except Fault as fault:
+        raise InputError(f"--goal: {fault}") from None
+
+
+def build(request: TableRequest, reporter: Reporter) -> None:
+    from puzzlemill.solvers.budget import Budget
+    from puzzlemill.solvers.sliding import catalog
+
+    budget = Budget()
+    # On a thread, so that Ctrl-C is heard in the middle of a kernel.
+    with reporter.first_use(), ThreadPoolExecutor(1) as pool:
+        try:
+            pool.submit(catalog.build, *request, budget).result()
+        except ValueError as error:
+            raise PuzzlemillError(str(error)) from None
+        finally:
+            budget.cancel()
+
+
+def ask_workers(backend: Backend, request: TableRequest) -> int:
+    """Return how many were asked. Each builds the tables in its own time."""
+    from puzzlemill.models import workers
+
+    names = [worker.name for worker in workers.alive(backend.database) if worker.batch is None]
+    if not names:
+        raise PuzzlemillError("no worker is alive to build them")
+    workers.request_tables(backend.database, names, request.size, request.goal)
+    return len(names)
