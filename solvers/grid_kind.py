@@ -23,7 +23,7 @@ class GridKind(Kind):
 
     def recognises(self, value: object, characters: bytes) -> bool:
         """Any grid, since a faulty one may hold the other kind's cells. Mazes are asked first."""
-        return 2 * len(characters.translate(None, GRID_CHARACTERS)) < len(characters)
+        return 2 * count_among(characters, GRID_CHARACTERS) > len(characters)
 
     def is_puzzle(self, value: object) -> bool:
         try:
@@ -52,6 +52,10 @@ class GridKind(Kind):
             row = drawing.count("/", 0, stray) + 1
             holds = f"{self.noun} holds {self.cells_in_words} only"
             raise Fault(f"row {row} has {drawing[stray]!r}, but {holds}")
+
+
+def count_among(characters: bytes, wanted: bytes) -> int:
+    return len(characters) - len(characters.translate(None, wanted))
 
 
 def from_lines(lines: str) -> str:

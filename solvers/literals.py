@@ -104,6 +104,8 @@ def folded(name: str) -> str:
 
 def whole_number(value: object) -> int | None:
     """The integer that a value or its text stands for exactly, or None."""
+    if type(value) is int:  # the usual case, and far quicker to test than the next
+        return value
     if isinstance(value, numbers.Integral):
         return None if isinstance(value, bool) else int(value)
     if not isinstance(value, str | numbers.Real | Decimal | Numeral):

@@ -91,7 +91,7 @@ class Rule(Generic[Value]):
 
 
 def rules_text(values: Mapping[Rule[Any], Any]) -> str:
-    return joined(rule.clause(values[rule]) for rule in in_order(values))
+    return joined([rule.clause(values[rule]) for rule in in_order(values)])
 
 
 def in_order(rules: Iterable[Rule[Any]]) -> list[Rule[Any]]:

@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.solvers.directions import letters_of, without_prose
-from puzzlemill.solvers.grid_kind import GridKind
+from puzzlemill.solvers.grid_kind import GridKind, count_among
 from puzzlemill.solvers.kinds import Parsed, Replay, Wording, Written
 from puzzlemill.solvers.literals import Fault, plain, quoted, whole_number
 from puzzlemill.solvers.rules import Rule
@@ -72,7 +72,7 @@ class Maze(GridKind):
     def recognises(self, value: object, characters: bytes) -> bool:
         if not super().recognises(value, characters):
             return False
-        letters, mirrors = sum(map(characters.count, b"sdx")), characters.count(b"#")
+        letters, mirrors = count_among(characters, b"sdx"), characters.count(b"#")
         if letters > mirrors or (b"s" in characters and b"d" in characters):
             return True
         # A big maze may begin with nothing but floor, so look further for its start.

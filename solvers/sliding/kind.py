@@ -7,7 +7,7 @@ from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
-from puzzlemill.solvers.grid_kind import GRID_CHARACTERS
+from puzzlemill.solvers.grid_kind import GRID_CHARACTERS, count_among
 from puzzlemill.solvers.kinds import Kind, ParseContext, Parsed, Replay, Wording, Written
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
@@ -73,8 +73,8 @@ class Sliding(Kind):
     judge_gap = "\n"
 
     def recognises(self, value: object, characters: bytes) -> bool:
-        digits = len(characters) - len(characters.translate(None, b"0123456789"))
-        grid_cells = len(characters) - len(characters.translate(None, GRID_CHARACTERS))
+        digits = count_among(characters, b"0123456789")
+        grid_cells = count_among(characters, GRID_CHARACTERS)
         return digits > 0 and digits >= grid_cells and 3 * digits >= len(characters)
 
     def parse(self, value: object, context: ParseContext) -> Parsed:

@@ -90,6 +90,15 @@ def test_a_zip_of_inputs_and_outputs():
     assert check("tests.zip --answers tests.zip").verdicts == ["right", "wrong"]
 
 
+def test_names_in_a_zip_are_utf8_without_the_flag():
+    write_boards("谜题.in", FIVE)
+    with zipfile.ZipFile("answers.zip", "w") as archive:
+        archive.writestr("123456.out", "5")
+    with open("answers.zip", "rb") as file:
+        write("answers.zip", file.read().replace(b"123456.out", "谜题.out".encode()))
+    assert check("谜题.in --answers answers.zip").verdicts == ["right"]
+
+
 def test_a_damaged_file_stops_nobody_else():
     write_boards("a.in", FIVE)
     write("good/a.out", "5\n")

@@ -29,7 +29,7 @@ _BARE_MOVES, _QUOTED_MOVES = re.compile(rb"[\w ]*+"), re.compile(rb"[\w, ]*+")
 
 def is_result(names: Container[str], options: ReadOptions | None = None) -> bool:
     """Whether these are a result's fields, and `--column` names none but its puzzle."""
-    if options and options.column not in (None, "puzzle"):
+    if "position" not in names or (options and options.column not in (None, "puzzle")):
         return False
     return all(name in names for name in _MARKS_OF_A_RESULT)
 

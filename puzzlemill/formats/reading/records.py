@@ -159,7 +159,8 @@ def rule_value(rule: Rule[Any], stated: object, origin: Origin) -> Any:
 
 
 def invalid(value: object, line: int, cause: object, kind: str = "") -> Record:
-    if isinstance(value, str) and value[:200].strip() == LINE_TOO_LONG:  # `Lines` put this there
+    # `LineReader` puts these words in place of a line that is over the limit.
+    if isinstance(value, str) and value[:200].strip() == LINE_TOO_LONG:
         value, cause = "", LINE_TOO_LONG
     puzzle = Puzzle(kind, written(value), 0, 0, valid=False)
     return Record(puzzle, line, message=storable(str(cause)))

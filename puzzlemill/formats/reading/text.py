@@ -73,12 +73,12 @@ class Source(Origin):
             chain([self._first_block], self._blocks), self.head, self.options
         )
 
-    def lines(self) -> Lines:
-        return Lines(self.blocks())
+    def lines(self) -> LineReader:
+        return LineReader(self.blocks())
 
-    def plain_lines(self) -> Lines:
+    def plain_lines(self) -> LineReader:
         """Lines with ASCII for full-width forms, for formats that hold no fields of the user's."""
-        return Lines(b if b.isascii() else plain(b.decode()).encode() for b in self.blocks())
+        return LineReader(b if b.isascii() else plain(b.decode()).encode() for b in self.blocks())
 
     @property
     def is_whole(self) -> bool:
@@ -103,7 +103,7 @@ class Source(Origin):
         return list(islice(kept, _HEAD_LINES))
 
 
-class Lines:
+class LineReader:
     """Each line comes with its end, which is LF, CRLF or CR.
 
     `buffer` holds whole lines only, and those from `at` on are unread. A line over the limit is

@@ -15,7 +15,7 @@ from puzzlemill.formats.reading.readers import boards, puzzle_lines
 from puzzlemill.formats.reading.records import Item, Record, invalid
 from puzzlemill.formats.reading.sheets import header, rows
 from puzzlemill.formats.reading.sheets.header import Header
-from puzzlemill.formats.reading.text import Lines, Source, TextBlock
+from puzzlemill.formats.reading.text import LineReader, Source, TextBlock
 from puzzlemill.solvers.literals import MAX_PARTS, written
 
 _DELIMITERS = ",\t;|，；"
@@ -155,12 +155,12 @@ def _dialects(source: Source) -> list[_Dialect]:
 
 
 def _sample(source: Source, dialect: _Dialect) -> list[list[str]]:
-    splitter = _splitter(source, Lines([source.head.encode()]), dialect)
+    splitter = _splitter(source, LineReader([source.head.encode()]), dialect)
     sample = [cells for _, cells in islice(splitter, header.SAMPLE_ROWS + 1)]
     return sample if source.is_whole or len(sample) < 3 else sample[:-1]
 
 
-def _splitter(source: Source, lines: Lines, dialect: _Dialect) -> _Splitter:
+def _splitter(source: Source, lines: LineReader, dialect: _Dialect) -> _Splitter:
     if _SEPARATOR_LINE.match(source.head):
         next(lines)
     return _Splitter(lines, dialect)
@@ -184,7 +184,7 @@ class _Splitter:
     A quote that is never closed costs only its own row, where `csv.reader` would swallow the rest.
     """
 
-    def __init__(self, lines: Lines, dialect: _Dialect) -> None:
+    def __init__(self, lines: LineReader, dialect: _Dialect) -> None:
         self.lines, self.dialect = lines, dialect
         self.ahead: deque[str] = deque()  # lines read in search of a closing quote, and put back
         self._stray_quotes = 0

@@ -1,8 +1,13 @@
-"""Mirrors and mazes as judges write them: a line `n m` or `N M T`, then the rows; or rows alone."""
+"""Mirrors and mazes as judges write them: a header `n m` or `N M T`, and then the rows.
+
+Grids without headers are read here too. Where a header and its rows disagree, the grid is
+repaired with a warning if that loses no cell, and is invalid otherwise.
+"""
 
 import re
 from collections.abc import Callable, Iterator
 from itertools import takewhile
+from typing import cast
 
 import numpy as np
 
@@ -17,11 +22,11 @@ from puzzlemill.formats.reading.limits import (
 from puzzlemill.formats.reading.origin import Origin
 from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
 from puzzlemill.formats.reading.records import Item, Record, count_of, invalid, repaired, with_rules
-from puzzlemill.formats.reading.text import Lines, Source
+from puzzlemill.formats.reading.text import LineReader, Source
 from puzzlemill.solvers import grid_kind
 from puzzlemill.solvers.columns import NEWLINE, Array, Labels, Texts
 from puzzlemill.solvers.grid_kind import GridKind
-from puzzlemill.solvers.kinds import MAX_GRID_CELLS
+from puzzlemill.solvers.kinds import KINDS, MAX_GRID_CELLS
 from puzzlemill.solvers.literals import Fault, Size, quoted
 from puzzlemill.solvers.maze.kind import TIME, Maze
 from puzzlemill.solvers.mirrors.kind import Mirrors
@@ -33,9 +38,7 @@ _HEADER = re.compile(r"(-?\d{1,30})[\s,;]+(-?\d{1,30})(?:[\s,;]+(-?\d\S{0,60}?))
 _DIGIT = re.compile(rb"[0-9]")
 _FENCE = re.compile("```.*")
 _COST_OF_A_RUN = 100  # counted as bytes skipped, so that many short runs reach the limit too
-_MAZE, _MIRRORS = Maze(), Mirrors()
-_KINDS: dict[str, GridKind] = {kind.name: kind for kind in (_MAZE, _MIRRORS)}
-_PLURALS = {_MAZE.name: "mazes", _MIRRORS.name: "grids of mirrors"}
+_PLURALS = {Maze.name: "mazes", Mirrors.name: "grids of mirrors"}
 
 # A line of numbers begins a grid. A row with a stray digit in it is still a row.
 _NUMBERS = re.compile(r"[-+]?\d+(\.0)?([\s,;]++[-+]?\w[\w.+]*+){0,999}+[\s,;]*+", re.A)
@@ -44,8 +47,8 @@ _GAP = re.compile(r"\n[ \t]*\n")
 
 _SIDE = rb"[1-9][0-9]{0,3}"
 _FORMS = {
-    _MAZE.name: (rb"%b %b [0-9]{1,18}" % (_SIDE, _SIDE), rb"[.XSD]"),
-    _MIRRORS.name: (rb"%b %b" % (_SIDE, _SIDE), rb"[.#]"),
+    Maze.name: (rb"%b %b [0-9]{1,18}" % (_SIDE, _SIDE), rb"[.XSD]"),
+    Mirrors.name: (rb"%b %b" % (_SIDE, _SIDE), rb"[.#]"),
 }
 # A run of grids, each known to be whole since a header follows it.
 _RUNS = {
@@ -67,7 +70,7 @@ def detect(source: Source) -> bool:
     if any(_NUMBERS.fullmatch(line) and not line.isdigit() for line in lines[:first]):
         return False
     if source.options.kind is not None:
-        return source.options.kind in _KINDS
+        return source.options.kind in _PLURALS
     if not rows:
         huge = int(sides[1]) * int(sides[2]) > parser.MAX_BOARD_CELLS and len(lines) == 1
         huge = huge and not any(map(is_puzzle, sides.groups()))  # a board as a string of digits
@@ -105,7 +108,7 @@ def read(source: Source) -> Iterator[Item]:
         yield _record(header, drawing, number, source)
         del drawing
         header = following
-        kind = _MAZE.name if header and header.count(" ") == 2 else _MIRRORS.name
+        kind = Maze.name if header and header.count(" ") == 2 else Mirrors.name
         if header and source.options.kind in (None, kind) and lines.step_back():
             for item in _read_run(lines, kind, read_row, source):
                 source.detected(_PLURALS[kind])
@@ -115,7 +118,7 @@ def read(source: Source) -> Iterator[Item]:
     source.compare_count(count, found)
 
 
-def _preamble(lines: Lines, source: Source) -> tuple[int | None, str | None]:
+def _preamble(lines: LineReader, source: Source) -> tuple[int | None, str | None]:
     """The count, if there is one, and the first header."""
     count = None
     for line in lines.filled():
@@ -130,7 +133,7 @@ def _preamble(lines: Lines, source: Source) -> tuple[int | None, str | None]:
     return count, None
 
 
-def _body(lines: Lines, header: str, number: int) -> tuple[str | Fault, str | None]:
+def _body(lines: LineReader, header: str, number: int) -> tuple[str | Fault, str | None]:
     """The drawing under a header, and the next header. Too big a drawing is not kept."""
     fault, room = _too_big(header), _room(header)
     parts: list[str] = []
@@ -150,7 +153,7 @@ def _body(lines: Lines, header: str, number: int) -> tuple[str | Fault, str | No
     return fault or "/".join(parts), None
 
 
-def _until_header(lines: Lines) -> Iterator[bytes | str]:
+def _until_header(lines: LineReader) -> Iterator[bytes | str]:
     """Runs of rows as bytes, and then the next header as text, if there is one."""
     while True:
         yield from lines.until(_DIGIT)
@@ -176,23 +179,26 @@ def _too_big(header: str) -> Fault | None:
 
 def _record(header: str, drawing: str | Fault, line: int, source: Source) -> Record:
     sides = _HEADER.fullmatch(header)
-    kind = source.options.kind or (_MAZE.name if sides and sides[3] else "")
+    kind = source.options.kind or (Maze.name if sides and sides[3] else "")
     if isinstance(drawing, Fault):
-        return invalid(header, line, drawing, kind or _MIRRORS.name)
+        return invalid(header, line, drawing, kind or Mirrors.name)
     kind = kind or _kind_of_grid(drawing)
     source.detected(_PLURALS.get(kind, "grids"))
     try:
-        if sides is None or (sides[3] and kind == _MIRRORS.name) or kind not in _KINDS:
+        if sides is None or (sides[3] and kind == Mirrors.name) or kind not in _PLURALS:
             raise Fault(
                 f"the header {quoted(header)} is not `n m` for mirrors or `N M T` for a maze"
             )
         fitted, warning = _fitted(kind, drawing, (int(sides[1]), int(sides[2])))
-        record = with_rules(
-            _KINDS[kind], _KINDS[kind].checked(fitted), line, source, {TIME.name: sides[3]}
-        )
+        record = _grid(kind, fitted, line, source, sides[3])
     except Fault as fault:
         return invalid(drawing or header, line, fault, kind)
     return repaired(record, warning, source) if warning else record
+
+
+def _grid(kind: str, drawing: str, line: int, origin: Origin, time: str | None = None) -> Record:
+    parsed = cast(GridKind, KINDS[kind]).checked(drawing)
+    return with_rules(KINDS[kind], parsed, line, origin, {TIME.name: time})
 
 
 def _fitted(kind: str, drawing: str, size: Size) -> tuple[str, str]:
@@ -203,7 +209,7 @@ def _fitted(kind: str, drawing: str, size: Size) -> tuple[str, str]:
     said = f"the header says {rows}x{cols}"
     if not drawing:
         raise Fault(f"{said}, but no rows follow")
-    _KINDS[kind].check_cells(drawing)
+    cast(GridKind, KINDS[kind]).check_cells(drawing)
     if shape == (cols, rows):
         other = f"the other reading re-flows its cells into {rows} rows of {cols}"
         return drawing, f"{said}, but the grid is drawn {cols}x{rows} and was read so; {other}"
@@ -227,7 +233,7 @@ def _is_bare(source: Source) -> bool:
     """Whether the file is grids without headers, with an empty line between them."""
     lines = source.head_lines
     if (
-        source.options.kind not in (None, *_KINDS)
+        source.options.kind not in (None, *_PLURALS)
         or not lines
         or any("/" in line for line in lines)
     ):
@@ -252,23 +258,23 @@ def _read_bare(source: Source) -> Iterator[Record]:
         del rows
         kind = source.options.kind or _kind_of_grid(drawing)
         try:
-            yield with_rules(_KINDS[kind], _KINDS[kind].checked(drawing), number, source, {})
+            yield _grid(kind, drawing, number, source)
         except Fault as fault:
             yield invalid(first if first == LINE_TOO_LONG else drawing, number, fault, kind)
 
 
 def _kind_of_grid(drawing: str) -> str:
-    return _MAZE.name if isinstance(kind_of(drawing), Maze) else _MIRRORS.name
+    return Maze.name if isinstance(kind_of(drawing), Maze) else Mirrors.name
 
 
 def _read_run(
-    lines: Lines, kind: str, read_row: Callable[[str, str, int], Record], origin: Origin
+    lines: LineReader, kind: str, read_row: Callable[[str, str, int], Record], origin: Origin
 ) -> Iterator[Item]:
     """Reads at once a run of small grids that are written without a flaw or a stray space.
 
     A grid that does not fit its header goes to `read_row`, with that header and its line.
     """
-    if any(rule is not TIME and (rule.fit or rule.default is None) for rule in _KINDS[kind].rules):
+    if any(rule is not TIME and (rule.fit or rule.default is None) for rule in KINDS[kind].rules):
         return  # such a rule has to be checked for each grid
     run = _RUNS[kind].match(lines.buffer, lines.at)
     if not run or run[0].count(b" ") < bulk.MIN_RECORDS:
@@ -285,7 +291,7 @@ def _read_run(
     numbers = numbers.reshape(len(headers), -1)
     rows, fits = numbers[:, 0], is_row & (lengths == numbers[owner, 1] + 1)
     valid = (_count(is_row, headers) == rows) & (_count(fits, headers) == rows)
-    for letter in b"SD" * (kind == _MAZE.name):
+    for letter in b"SD" * (kind == Maze.name):
         valid &= _count(data == letter, starts[headers]) == 1
     cells = data[np.repeat(is_row & valid[owner], lengths)]
     puzzles = _puzzles(kind, cells, numbers[valid], origin)
@@ -313,9 +319,11 @@ def _puzzles(kind: str, cells: Array, numbers: Array, origin: Origin) -> Puzzles
     last = np.cumsum(rows * (cols + 1)) - 1
     cells[last] = NEWLINE
     given = origin.options.rules
-    rules = Labels.repeat(_KINDS[kind].rules_of(given), count)
-    if kind == _MAZE.name:
-        rules = Labels.of_numbers(numbers[:, 2], lambda t: _MAZE.rules_of({**given, TIME.name: t}))
+    rules = Labels.repeat(KINDS[kind].rules_of(given), count)
+    if kind == Maze.name:
+        rules = Labels.of_numbers(
+            numbers[:, 2], lambda t: KINDS[kind].rules_of({**given, TIME.name: t})
+        )
     return Puzzles(
         Labels.repeat(kind, count),
         Texts.from_lines(np.insert(cells, last[rows == 1], _SLASH)),  # one row ends in `/`

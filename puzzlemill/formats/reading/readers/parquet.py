@@ -45,8 +45,8 @@ def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
     # The solutions in one of our exports may be far bigger than its puzzles.
     skipped = "solution" if skips_solutions(names, source.options) else None
     groups = [file.metadata.row_group(at) for at in range(file.num_row_groups)]
-    chunks = [group.column(at) for group in groups for at in range(group.num_columns)]
-    unpacked = sum(c.total_uncompressed_size for c in chunks if c.path_in_schema != skipped)
+    stored = [group.column(at) for group in groups for at in range(group.num_columns)]
+    unpacked = sum(c.total_uncompressed_size for c in stored if c.path_in_schema != skipped)
     if is_bomb(size, unpacked):
         raise Unreadable(BOMB)
     found, first = None, 1
