@@ -111,7 +111,8 @@ class Database:
         try:
             Path(self.name).parent.mkdir(parents=True, exist_ok=True)
         except OSError as error:
-            raise self._error(error, error.strerror) from None
+            remedy = "name a place that can be written with --db, or use `solve --no-store`"
+            raise self._error(error, f"{error.strerror}; {remedy}") from None
         options = {"isolation_level": None, "timeout": SQLITE_BUSY_SECONDS}
         engine = create_engine(self._url, connect_args=options, max_overflow=-1)
 

@@ -50,11 +50,18 @@ def read(outputs):
 
 def restore(release, url):
     """Put the release's database at `url`, where there is an empty one."""
+    # As if time had passed, even on a machine whose clock is behind the record's.
+    expire = (
+        "UPDATE chunks SET expires_at = 0 WHERE expires_at > 0; UPDATE workers SET expires_at = 0"
+    )
     if url.startswith("sqlite"):
         shutil.copy(release / "sqlite.db", url.removeprefix("sqlite:///"))
+        with closing(sqlite3.connect(url.removeprefix("sqlite:///"))) as connection:
+            connection.executescript(expire)
     else:
         with psycopg.connect(url) as connection:
             connection.execute((release / "postgresql.sql").read_text(encoding="utf-8"))
+            connection.execute(f"RESET search_path; {expire}")
 
 
 def save(url, release):
