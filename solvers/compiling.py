@@ -1,58 +1,87 @@
-"""How kernels are compiled, and the machine instructions they share."""
+"""The decorators for compiled code, and the machine instructions that it shares.
 
+A *kernel* is a function that Python calls and Numba compiles. A *step* is a part of a kernel.
+Neither may allocate an array, and a step may not return one: the caller passes in all the memory.
+That lets them do without Numba's reference counts, which are atomic and slow.
+
+Nothing here imports Numba until a kernel is called. So a small job can run a kernel's own body as
+plain Python (`interpreter.py`), and never wait for the compiler (`jit.py`).
+"""
+
+import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
-
-import numba
-from llvmlite import ir
-from numba.core import cgutils
-from numba.extending import intrinsic as numba_intrinsic
-
-from puzzlemill.solvers.kernel_cache import KernelCache
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
+class Step:
+    def __init__(self, body: Callable[..., Any], inline: bool = True) -> None:
+        self.body, self.inline = body, inline
+
+    def __call__(self, *arguments: Any) -> Any:
+        return self.body(*arguments)
+
+    @property
+    def _numba_type_(self) -> Any:
+        """Numba reads this when it meets the step in code that it is compiling."""
+        from puzzlemill.solvers import jit
+
+        return jit.step_type(self.body, self.inline)
+
+
+class Kernel(Step):
+    def __call__(self, *arguments: Any) -> Any:
+        return self.compiled(*arguments)
+
+    @functools.cached_property
+    def compiled(self) -> Any:
+        from puzzlemill.solvers import jit
+
+        return jit.dispatcher(self.body)
+
+    @property
+    def is_loaded(self) -> bool:
+        return "compiled" in vars(self)
+
+
+class Instruction(Step):
+    """Its body serves the interpreter. Compiled code uses the intrinsic of the same name."""
+
+    @property
+    def _numba_type_(self) -> Any:
+        from puzzlemill.solvers import jit
+
+        return jit.intrinsic_type(self.body.__name__)
+
+
 def kernel(function: Function) -> Function:
     """Compile on first call, keep the result on disk, and run without the GIL."""
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
-    compiled._cache = KernelCache(function)
-    return cast(Function, compiled)
+    return cast(Function, Kernel(function, inline=False))
 
 
 def step(function: Function) -> Function:
-    """A part of a kernel. It is never called from Python, so it needs no wrapper."""
-    options = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True, "forceinline": True}
-    return cast(Function, numba.njit(error_model="numpy", **options)(function))
+    """Compile a copy into each caller."""
+    return cast(Function, Step(function))
 
 
-def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """Numba's decorator of that name, with a type."""
-    return cast(Callable[..., Any], numba_intrinsic(definition))
+def routine(function: Function) -> Function:
+    """A step that is too long to copy into each of its callers."""
+    return cast(Function, Step(function, inline=False))
 
 
-@intrinsic
-def is_raised(_: Any, flag: Any) -> Any:
-    """Read a stop flag. The load is atomic, since a plain one is hoisted out of loops."""
-
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
-        byte = builder.load_atomic(data, "monotonic", 1, typ=ir.IntType(8))
-        return cgutils.is_true(builder, byte)
-
-    return numba.boolean(flag), emit
+@Instruction
+def is_raised(flag: Any) -> bool:
+    """Read a stop flag, which another thread may set."""
+    return bool(flag[0])
 
 
-@intrinsic
-def count_ones(_: Any, bits: Any) -> Any:
-    return bits(bits), lambda _context, builder, _signature, values: builder.ctpop(values[0])
+@Instruction
+def count_ones(bits: int) -> int:
+    return (bits % 2**64).bit_count()
 
 
-@intrinsic
-def lowest_one(_: Any, bits: Any) -> Any:
-    """The place of the lowest set bit."""
-
-    def emit(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
-        return builder.cttz(values[0], cgutils.false_bit)
-
-    return bits(bits), emit
+@Instruction
+def lowest_one(bits: int) -> int:
+    """The place of the lowest set bit, or 64 if there is none."""
+    return int(bits & -bits).bit_length() - 1 if bits else 64

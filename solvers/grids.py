@@ -56,9 +56,9 @@ def written(lines: Array, offsets: Array) -> Texts:
 
 
 @step
-def text_at(grids: Grids, index: int) -> Array:
-    start = grids.offsets[index]
-    return grids.data[start : start + grids.rows[index] * (grids.cols[index] + 1)]
+def text_end(grids: Grids, index: int) -> int:
+    """Where a grid's last row ends in `data`, with the byte that follows it."""
+    return int(grids.offsets[index] + grids.rows[index] * (grids.cols[index] + 1))
 
 
 @step

@@ -26,6 +26,7 @@ import numpy as np
 import platformdirs
 from numba.core import compiler, serialize
 
+from puzzlemill.solvers.compiling import Step
 from puzzlemill.solvers.tables import progress
 
 SUFFIX = ".kernel"
@@ -93,8 +94,8 @@ class KernelCache:
 
     @functools.cached_property
     def _source_hash(self) -> str:
-        # compiling.py holds the options that every kernel is compiled with.
-        digest = hashlib.sha256(Path(__file__).with_name("compiling.py").read_bytes())
+        # jit.py holds the options that every kernel is compiled with.
+        digest = hashlib.sha256(Path(__file__).with_name("jit.py").read_bytes())
         for piece in _contents(self._function, set()):
             digest.update(piece if isinstance(piece, bytes) else piece.encode())
         return digest.hexdigest()
@@ -108,9 +109,8 @@ def _contents(value: Any, seen: set[Any]) -> Iterator[str | bytes]:
             seen.add(definition.__module__)
             yield Path(str(sys.modules[definition.__module__].__file__)).read_bytes()
         yield from _contents(definition, seen)
-    elif hasattr(value, "py_func"):
-        yield repr(sorted(value.targetoptions.items()))
-        yield from _contents(value.py_func, seen)
+    elif isinstance(value, Step):
+        yield from _contents((type(value), value.inline, value.body), seen)
     elif isinstance(value, FunctionType):
         yield f"{value.__module__}.{value.__qualname__}"
         if value not in seen and not _is_from_library(value.__module__):

@@ -30,19 +30,21 @@ def bands_for(rows: int, stride: int) -> Bands:
 
 
 @step
-def lay_out_bands(text: Array, bands: Bands, cells: Array) -> Array:
+def lay_out_bands(text: Array, bands: Bands, cells: Array) -> int:
+    """Copy the maze into `cells`, and return how many of them it takes."""
     height, stride = bands
     if height == 1:
         for cell in range(len(text)):
             cells[cell] = text[cell]
-        return cells[: len(text)]
+        return len(text)
     size = -(-len(text) // (BAND_ROWS * stride)) * BAND_ROWS * stride
-    cells[size - BAND_ROWS * stride : size] = WALL
+    for cell in range(size - BAND_ROWS * stride, size):
+        cells[cell] = WALL
     for first in range(0, len(text), stride):
         row, band = text[first:], cells[place_of(first, bands) :]
         for col in range(stride):
             band[BAND_ROWS * col] = row[col]
-    return cells[:size]
+    return size
 
 
 @step

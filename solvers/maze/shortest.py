@@ -9,7 +9,7 @@ import numpy as np
 from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.columns import NEWLINE, Array
 from puzzlemill.solvers.compiling import kernel, step
-from puzzlemill.solvers.grids import Grids, grids_of, text_at, write_number, written
+from puzzlemill.solvers.grids import Grids, grids_of, text_end, write_number, written
 from puzzlemill.solvers.maze.bands import Bands, bands_for, beside, lay_out_bands, padded, place_of
 from puzzlemill.solvers.maze.kind import MAX_TIME, TIME
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, LETTERS, LONGEST_PLAIN_WALK, START
@@ -37,12 +37,13 @@ def _solve_all(
 ) -> None:
     at = 0
     for index in range(len(answer)):
-        text, stride, time = text_at(grids, index), grids.cols[index] + 1, grids.time[index]
+        text = grids.data[grids.offsets[index] : text_end(grids, index)]
+        stride, time = grids.cols[index] + 1, grids.time[index]
         start, door = find_ends(text)
         answer[index] = NONE
         if parity_allows(start, door, stride, time):
             bands = bands_for(grids.rows[index], stride)
-            cells = lay_out_bands(text, bands, ways)
+            cells = ways[: lay_out_bands(text, bands, ways)]
             start, door = place_of(start, bands), place_of(door, bands)
             cells[start] = FLOOR
             distance = _search(cells, bands, start, door, time, levels)
@@ -111,8 +112,8 @@ def _write_walk(
         at, cell = at + 1, beside(cell, direction, bands)
     away, back, paces = LETTER_BYTES[direction ^ 1], LETTER_BYTES[direction], (time - distance) // 2
     if paces and time > LONGEST_PLAIN_WALK:
-        for place, character in enumerate((OPEN, away, back, CLOSE, TIMES)):
-            lines[at + place] = character
+        lines[at], lines[at + 1], lines[at + 2] = OPEN, away, back
+        lines[at + 3], lines[at + 4] = CLOSE, TIMES
         return write_number(lines, at + 5, paces)
     for _ in range(paces):
         lines[at], lines[at + 1] = away, back

@@ -19,7 +19,7 @@ from puzzlemill.solvers.grids import (
     Grids,
     grids_of,
     solve_in_slices,
-    text_at,
+    text_end,
     write_number,
     written,
 )
@@ -60,10 +60,11 @@ def _solve_slice(puzzles: Puzzles) -> Answers:
 def _solve_all(grids: Grids, scratch: Scratch, answer: Array, lines: Array, offsets: Array) -> None:
     at = 0
     for index in range(len(answer)):
+        text = grids.data[grids.offsets[index] : text_end(grids, index)]
         rows, cols = grids.rows[index], grids.cols[index]
         if rows == 1:
             answer[index] = 0
-        elif _search(text_at(grids, index), rows, cols, scratch):
+        elif _search(text, rows, cols, scratch):
             answer[index], at = _write_mirrors(scratch.onward, rows, lines, at)
         else:
             answer[index] = NONE
@@ -76,7 +77,8 @@ def _solve_all(grids: Grids, scratch: Scratch, answer: Array, lines: Array, offs
 def _search(text: Array, rows: int, cols: int, scratch: Scratch) -> bool:
     bands, onward, queue = scratch
     _pack(text, rows, cols, bands)
-    onward[: rows + cols] = UNSEEN
+    for line in range(rows + cols):
+        onward[line] = UNSEEN
     onward[rows - 1] = queue[0] = rows - 1
     head, tail = 0, 1
     while head < tail:
@@ -92,7 +94,7 @@ def _search(text: Array, rows: int, cols: int, scratch: Scratch) -> bool:
                         return True
             continue
         for band in range((rows + 7) // 8):
-            mirrors = np.int64(bands[band * cols + line - rows])
+            mirrors = bands[band * cols + line - rows] & 255
             while mirrors:
                 row = 8 * band + lowest_one(mirrors)
                 mirrors &= mirrors - 1
@@ -104,7 +106,8 @@ def _search(text: Array, rows: int, cols: int, scratch: Scratch) -> bool:
 
 @step
 def _pack(text: Array, rows: int, cols: int, bands: Array) -> None:
-    bands[: (rows + 7) // 8 * cols] = 0
+    for at in range((rows + 7) // 8 * cols):
+        bands[at] = 0
     for row in range(rows):
         cells, band, bit = text[row * (cols + 1) :], bands[row // 8 * cols :], 1 << row % 8
         for col in range(cols):

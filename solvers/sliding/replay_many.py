@@ -25,7 +25,8 @@ def legal_replays(boards: Puzzles, solutions: Sequence[tuple[str, str]]) -> list
         goals, goal_of = goals_at(boards, places, rows, cols)
         tiles = boards_of(boards.text.take(places), rows, cols).reshape(len(places), -1)
         starts, ends = texts.offsets[places], texts.offsets[places + 1] - 1
-        lengths = _follow_all(tiles, cols, texts.data, starts, ends, notations[places])
+        lengths = np.zeros(len(places), np.int64)
+        _follow_all(tiles, cols, texts.data, starts, ends, notations[places], lengths)
         arrived = (tiles == goals.reshape(len(goals), -1)[goal_of]).all(axis=1)
         outcomes[places] = np.where(lengths == ILLEGAL, ILLEGAL, 2 * lengths + arrived)
     distinct = np.unique(outcomes[outcomes != ILLEGAL]).tolist()
@@ -35,13 +36,20 @@ def legal_replays(boards: Puzzles, solutions: Sequence[tuple[str, str]]) -> list
 
 @kernel
 def _follow_all(
-    boards: Array, cols: int, text: Array, starts: Array, ends: Array, notations: Array
-) -> Array:
+    boards: Array,
+    cols: int,
+    text: Array,
+    starts: Array,
+    ends: Array,
+    notations: Array,
+    lengths: Array,
+) -> None:
     """Make the moves in place, and count them."""
-    lengths = np.zeros(len(boards), np.int64)
     for index in range(len(boards)):
         tiles, at, end = boards[index], starts[index], ends[index]
-        blank = tiles.argmin()
+        blank = 0
+        while tiles[blank]:
+            blank += 1
         while at < end:
             letter = text[at]
             at += 1
@@ -58,7 +66,6 @@ def _follow_all(
             tiles[blank], tiles[target] = tiles[target], 0
             blank = target
             lengths[index] += 1
-    return lengths
 
 
 @step

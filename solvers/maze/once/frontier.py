@@ -82,7 +82,8 @@ def _build_layers(
     entries, width = store.entries, 2 + tally.target // 64
     if width > len(entries):
         return GAVE_UP
-    entries[:width] = 0
+    for word in range(width):
+        entries[word] = 0
     entries[1], starts[0], starts[1] = 1, 0, width
     oldest, to_come = 0, tally.cells
     for layer in range(last):
@@ -112,7 +113,8 @@ def _advance(
     entries: Array, size: int, width: int, slots: Array, site: Site, counting: Counting, flag: Array
 ) -> int:
     """The layer is the first `size` words. Put the next behind it, and return where that ends."""
-    slots[:] = VACANT
+    for slot in range(len(slots)):
+        slots[slot] = VACANT
     end, mask = size, len(slots) - 1
     for number in range(size // width):
         if should_stop(flag, number):
@@ -143,11 +145,11 @@ def _copy_counts(
     """Add 0 or 1 to each count, keep those that can reach the target, and say if any can."""
     carry = kept = 0
     for word in range(1, width):
-        counts, base = entries[source + word], 64 * (word - 1)
+        counts, base = np.int64(entries[source + word]), 64 * (word - 1)
         useful = _bits_from(counting.least - base) & ~_bits_from(counting.most + 1 - base)
         entries[copy + word] = (counts << added | carry) & useful
         kept |= entries[copy + word]
-        carry = counts >> 63 & added
+        carry = int(counts >> 63 & added)
     return kept != 0
 
 

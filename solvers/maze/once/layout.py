@@ -41,14 +41,12 @@ class Scratch(NamedTuple):
 
 
 @step
-def lay_out(text: Array, stride: int, cells: Array) -> Array:
-    cells = cells[: len(text) + 2 * stride]
+def lay_out(text: Array, stride: int, cells: Array) -> None:
     for cell in range(stride):
         cells[cell] = cells[len(text) + stride + cell] = 0
     for cell in range(len(text)):
         is_open = (text[cell] == FLOOR) | (text[cell] == START) | (text[cell] == DOOR)
         cells[stride + cell] = OPEN if is_open else 0
-    return cells
 
 
 @step

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from puzzlemill.solvers.columns import NEWLINE, Array
 from puzzlemill.solvers.compiling import is_raised, kernel, step
-from puzzlemill.solvers.grids import Grids, text_at
+from puzzlemill.solvers.grids import Grids, text_end
 from puzzlemill.solvers.maze.once.detours import lengthen
 from puzzlemill.solvers.maze.once.frontier import Store, decide
 from puzzlemill.solvers.maze.once.layout import (
@@ -51,13 +51,17 @@ def decide_all(
     """A maze too large for `cells` gets only the proofs that need no memory."""
     at = 0
     for index in range(len(found)):
-        text, stride, time = text_at(grids, index), grids.cols[index] + 1, grids.time[index]
+        text = grids.data[grids.offsets[index] : text_end(grids, index)]
+        stride, time = grids.cols[index] + 1, grids.time[index]
         start, door = find_ends(text)
         found[index] = UNKNOWN
         if time >= grids.rows[index] * (stride - 1) or not parity_allows(start, door, stride, time):
             found[index] = NO_WALK
         elif len(text) + 2 * stride <= len(cells) and not is_raised(flag):
-            maze = Maze(lay_out(text, stride, cells), stride, start + stride, door + stride, time)
+            lay_out(text, stride, cells)
+            maze = Maze(
+                cells[: len(text) + 2 * stride], stride, start + stride, door + stride, time
+            )
             found[index] = _decide(maze, scratch, store, effort, flag)
             if found[index] == WALK:
                 at = write_walk(maze, lines, at)

@@ -14,7 +14,7 @@ from llvmlite import ir
 from numba.core import cgutils, codegen, types
 from numba.extending import lower_builtin, models, register_model, type_callable
 
-from puzzlemill.solvers.compiling import intrinsic
+from puzzlemill.solvers.jit import intrinsic
 
 # Numba may compile for fewer features than the processor has: NUMBA_ENABLE_AVX=0 does that.
 _features = numba.config.CPU_FEATURES
