@@ -31,7 +31,7 @@ class Grids(NamedTuple):
 
 
 def grids_of(puzzles: Puzzles, time: ArrayLike = ()) -> Grids:
-    """Columns read from a buffer are read-only, and a kernel would compile again for them."""
+    """The numbers are copied: Numba compiles a kernel anew for an array that is read-only."""
     columns = (puzzles.text.offsets, puzzles.rows, puzzles.cols, time)
     return Grids(puzzles.text.data, *(np.array(column, np.int64) for column in columns))
 
@@ -50,7 +50,7 @@ def solve_in_slices(
 
 
 def written(lines: Array, offsets: Array) -> Texts:
-    """The part of a buffer that a kernel filled. The rest of it is given back."""
+    """The solutions that a kernel wrote into `lines`, whose unused end is freed."""
     lines.resize(offsets[-1], refcheck=False)
     return Texts(lines, offsets)
 

@@ -11,11 +11,11 @@ from puzzlemill.solvers.generator.grids import CLEAR, grids_from_cells, scatter,
 from puzzlemill.solvers.generator.quota import Drawn, Quota
 from puzzlemill.solvers.generator.request import Refused, Request, Span
 from puzzlemill.solvers.generator.sampling import Random, below
+from puzzlemill.solvers.maze.bfs import solve_with_revisits
 from puzzlemill.solvers.maze.kind import REVISIT, TIME
+from puzzlemill.solvers.maze.no_revisit.solve import solve_by_effort
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, START, WALL
-from puzzlemill.solvers.maze.once.solve import solve_by_effort
 from puzzlemill.solvers.maze.replay import walk_cells
-from puzzlemill.solvers.maze.shortest import solve_with_revisits
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.rules import rules_text
 

@@ -91,7 +91,7 @@ class Maze(GridKind):
         return parsed
 
     def cost(self, puzzles: Puzzles) -> Array:
-        from puzzlemill.solvers.maze.cost import cost
+        from puzzlemill.solvers.maze.solve import cost
 
         return cost(puzzles)
 

@@ -39,11 +39,11 @@ class _Walker:
             self._walk(letters)
 
     def _walk(self, letters: str) -> None:
-        cells, time, once = self.cells, self.time, not self.revisit
+        cells, time, no_revisit = self.cells, self.time, not self.revisit
         for letter in letters:
             if self.length == time:
                 raise _Fault(f"the time is up after {time} steps")
-            if once:
+            if no_revisit:
                 if cells[self.at] == DOOR:
                     raise _Fault("without revisits, a walk ends where it reaches D")
                 cells[self.at] = VISITED

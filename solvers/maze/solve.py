@@ -1,16 +1,23 @@
-"""Mazes under either rule."""
+"""Mazes with revisits or without: solving them, and how long that is likely to take."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.grids import solve_in_slices
-from puzzlemill.solvers.maze.cost import cost
-from puzzlemill.solvers.maze.kind import REVISIT
-from puzzlemill.solvers.maze.once.solve import solve_without_revisits
-from puzzlemill.solvers.maze.shortest import solve_with_revisits
+from puzzlemill.solvers.maze.bfs import solve_with_revisits
+from puzzlemill.solvers.maze.kind import REVISIT, TIME
+from puzzlemill.solvers.maze.no_revisit.solve import solve_without_revisits
+from puzzlemill.solvers.maze.notation import LONGEST_PLAIN_WALK
 from puzzlemill.solvers.puzzles import Puzzles
+
+SECONDS_A_PUZZLE = 1e-6
+SECONDS_A_CELL = 2e-8
+SECONDS_A_LETTER = 5e-8  # a small maze can have a long walk, and a chunk must hold them all
+SECONDS_A_STATE = 1e-9  # without revisits; most mazes never need the exact method
+LONGEST_SEARCH = 0.25  # no higher guess is needed: a slow chunk hands its rest back to the queue
 
 
 def solve(puzzles: Puzzles, budget: Budget) -> Answers:
@@ -22,3 +29,14 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
     if len(rows := np.flatnonzero(~revisit)) and not (parts and budget.turn_is_over):
         parts.append((rows, solve_without_revisits(puzzles.take(rows), budget)))
     return Answers.gather(len(puzzles), parts)
+
+
+def cost(puzzles: Puzzles) -> NDArray[np.float64]:
+    """In seconds, reading and storing included."""
+    cells = puzzles.rows.astype(np.float64) * puzzles.cols
+    time, revisit = puzzles.rule(TIME), puzzles.rule(REVISIT)
+    has_letters = time <= np.where(revisit, LONGEST_PLAIN_WALK, cells)
+    letters = np.where(has_letters, time, 0)
+    states = cells * 3.0 ** np.minimum(puzzles.rows, puzzles.cols).clip(max=20)
+    search = np.where(revisit, 0, np.minimum(SECONDS_A_STATE * states, LONGEST_SEARCH))
+    return SECONDS_A_PUZZLE + SECONDS_A_CELL * cells + SECONDS_A_LETTER * letters + search

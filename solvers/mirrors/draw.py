@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from puzzlemill.solvers.mirrors.replay import Beam, trace
+from puzzlemill.solvers.mirrors.replay import LightPath, trace
 from puzzlemill.solvers.pictures import Picture, first_steps
 from puzzlemill.solvers.puzzles import Puzzle
 
@@ -28,7 +28,7 @@ def draw(puzzle: Puzzle, solution: str | None) -> Iterator[str]:
         yield f"The beam travels along the last row, row {puzzle.rows}."
 
 
-def _steps(beam: Beam) -> Iterator[str]:
+def _steps(beam: LightPath) -> Iterator[str]:
     for number, (start, (row, col)) in enumerate(beam.segments[: len(beam.mirrors)], 1):
         line = f"row {row}" if start[0] == row else f"column {col}"
         yield f"{number}. along {line} to the mirror at {row},{col}"

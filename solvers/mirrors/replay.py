@@ -11,7 +11,7 @@ Place = tuple[int, int]  # row and column, from 1
 _PLACE = re.compile(r"([0-9]{1,18})\s*,\s*([0-9]{1,18})(?![0-9])|[^\s,;()\[\]]{1,20}")
 
 
-class Beam(NamedTuple):
+class LightPath(NamedTuple):
     """The legal part of a solution."""
 
     mirrors: list[Place]
@@ -25,7 +25,7 @@ def replay(puzzle: Puzzle, solution: str) -> Replay:
     return Replay(len(beam.mirrors), beam.arrived, beam.fault)
 
 
-def trace(puzzle: Puzzle, solution: str) -> Beam:
+def trace(puzzle: Puzzle, solution: str) -> LightPath:
     row_lit_from: dict[int, Place] = {1: (1, 1)}
     col_lit_from: dict[int, Place] = {}
     source_of: dict[Place, Place] = {}
@@ -51,4 +51,4 @@ def trace(puzzle: Puzzle, solution: str) -> Beam:
     segments = [(source, place) for place, source in source_of.items()]
     if puzzle.rows in row_lit_from:
         segments.append((row_lit_from[puzzle.rows], (puzzle.rows, puzzle.cols)))
-    return Beam(list(source_of), segments, puzzle.rows in row_lit_from and not fault, fault)
+    return LightPath(list(source_of), segments, puzzle.rows in row_lit_from and not fault, fault)

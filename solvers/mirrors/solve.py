@@ -30,7 +30,7 @@ MIRROR, COMMA, SPACE = b"#, "
 UNSEEN = -1
 
 
-class Scratch(NamedTuple):
+class LineSearch(NamedTuple):
     bands: Array
     onward: Array  # for each line, the next one on a shortest way to the last row
     queue: Array
@@ -44,7 +44,7 @@ def _solve_slice(puzzles: Puzzles) -> Answers:
     grids = grids_of(puzzles)
     rows, cols = grids.rows, grids.cols
     line_count = (rows + cols).max()
-    scratch = Scratch(
+    search = LineSearch(
         np.empty(((rows + 7) // 8 * cols).max(), np.uint8),
         np.empty(line_count, np.int32),
         np.empty(line_count, np.int32),
@@ -52,20 +52,22 @@ def _solve_slice(puzzles: Puzzles) -> Answers:
     longest_place = len(f"{rows.max()},{cols.max()} ")
     lines = np.empty((2 * np.minimum(rows, cols) * longest_place).sum(), np.uint8)
     answer, offsets = np.empty(len(rows), np.int64), np.zeros(len(rows) + 1, np.int64)
-    _solve_all(grids, scratch, answer, lines, offsets)
+    _solve_all(grids, search, answer, lines, offsets)
     return Answers.proven(answer, written(lines, offsets))
 
 
 @kernel
-def _solve_all(grids: Grids, scratch: Scratch, answer: Array, lines: Array, offsets: Array) -> None:
+def _solve_all(
+    grids: Grids, search: LineSearch, answer: Array, lines: Array, offsets: Array
+) -> None:
     at = 0
     for index in range(len(answer)):
         text = grids.data[grids.offsets[index] : text_end(grids, index)]
         rows, cols = grids.rows[index], grids.cols[index]
         if rows == 1:
             answer[index] = 0
-        elif _search(text, rows, cols, scratch):
-            answer[index], at = _write_mirrors(scratch.onward, rows, lines, at)
+        elif _search(text, rows, cols, search):
+            answer[index], at = _write_mirrors(search.onward, rows, lines, at)
         else:
             answer[index] = NONE
         lines[at] = NEWLINE
@@ -74,8 +76,8 @@ def _solve_all(grids: Grids, scratch: Scratch, answer: Array, lines: Array, offs
 
 
 @step
-def _search(text: Array, rows: int, cols: int, scratch: Scratch) -> bool:
-    bands, onward, queue = scratch
+def _search(text: Array, rows: int, cols: int, search: LineSearch) -> bool:
+    bands, onward, queue = search
     _pack(text, rows, cols, bands)
     for line in range(rows + cols):
         onward[line] = UNSEEN

@@ -2,16 +2,15 @@
 
 import logging
 import os
-import threading
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.tables import files, progress
 from puzzlemill.solvers.tables.files import Table
 from puzzlemill.solvers.tables.folder import LOCK, PARTIAL, SUFFIX, folder
-from puzzlemill.solvers.tables.locking import POLL_SECONDS, turn_among_processes
+from puzzlemill.solvers.tables.locks import process_lock, thread_lock
 
 Progress = Callable[[float], None]
 Build = Callable[[Progress], Table]
@@ -21,10 +20,6 @@ ALMOST_DONE = 0.999
 _log = logging.getLogger(__name__)
 _loaded: dict[tuple[Path, str, int], Table] = {}
 _stamps: dict[tuple[Path, str, int], object] = {}
-_thread_locks: dict[str, threading.Lock] = {}
-
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_thread_locks.clear)
 
 
 def load(name: str, version: int, build: Build, budget: Budget) -> Table:
@@ -35,7 +30,7 @@ def load(name: str, version: int, build: Build, budget: Budget) -> Table:
     """
     key = (folder(), name, version)
     if not _is_current(key):
-        with _turn_among_threads(name, budget):
+        with thread_lock(name, budget):
             if not _is_current(key):
                 _loaded[key] = _read(*key, budget) or _build_once(*key, build, budget)
                 _stamps[key] = _stamp(*key[:2])
@@ -51,7 +46,7 @@ def exists(name: str, version: int) -> bool:
 
 
 def _is_current(key: tuple[Path, str, int]) -> bool:
-    """A file that was cut short under its map would kill every process that reads on."""
+    """Whether it is mapped and its file is unchanged. To read past a shortened file is fatal."""
     return key in _loaded and _stamps.get(key) == _stamp(*key[:2])
 
 
@@ -79,7 +74,7 @@ def _build_once(home: Path, name: str, version: int, build: Build, budget: Budge
     with ExitStack() as stack:
         trouble: Exception | None = None
         try:
-            stack.enter_context(turn_among_processes(home / (name + LOCK), budget))
+            stack.enter_context(process_lock(home / (name + LOCK), budget))
         except OSError as error:
             trouble = error
         if built_meanwhile := _read(home, name, version, budget):
@@ -112,14 +107,3 @@ def _store(home: Path, name: str, version: int, table: Table, budget: Budget) ->
     finally:
         partial.unlink(missing_ok=True)
     return files.read(path)
-
-
-@contextmanager
-def _turn_among_threads(name: str, budget: Budget) -> Iterator[None]:
-    lock = _thread_locks.setdefault(name, threading.Lock())
-    while not lock.acquire(timeout=POLL_SECONDS):
-        budget.raise_if_cancelled()
-    try:
-        yield
-    finally:
-        lock.release()

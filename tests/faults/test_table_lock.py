@@ -7,19 +7,19 @@ import numpy as np
 import pytest
 
 from puzzlemill.solvers.budget import Budget, Interrupted
-from puzzlemill.solvers.tables import cache, folder, locking
+from puzzlemill.solvers.tables import cache, folder, locks
 
 BUILDER = """
 import sys, numpy
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.tables import cache, locking
+from puzzlemill.solvers.tables import cache, locks
 
 def build(_):
     print(flush=True)
     sys.stdin.read()
     return {"numbers": numpy.arange(9)}
 
-locking.FROZEN_SECONDS = 0.5
+locks.FROZEN_SECONDS = 0.5
 cache.load("test", 1, build, Budget())
 """
 
@@ -30,7 +30,7 @@ def load(budget):
 
 def test_a_slow_builder_is_waited_for_and_a_frozen_one_is_not(tmp_path, monkeypatch):
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path))
-    monkeypatch.setattr(locking, "FROZEN_SECONDS", 1.5)
+    monkeypatch.setattr(locks, "FROZEN_SECONDS", 1.5)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", BUILDER], **pipes) as builder:
         builder.stdout.readline()

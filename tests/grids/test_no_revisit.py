@@ -10,8 +10,7 @@ import pytest
 
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.maze.once.solve import decide_mazes
-from puzzlemill.solvers.maze.once.stages import Effort
+from puzzlemill.solvers.maze.no_revisit.solve import Effort, decide_mazes
 from puzzlemill.solvers.puzzles import Puzzles
 from tests.grids import naive
 from tests.grids.naive import maze, solve

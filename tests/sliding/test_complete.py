@@ -12,7 +12,7 @@ from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.sliding import catalog
 from puzzlemill.solvers.sliding.complete import sparing, table
-from puzzlemill.solvers.sliding.complete.layout import layout_of
+from puzzlemill.solvers.sliding.complete.index import indexer_of
 from puzzlemill.solvers.sliding.distances import distances
 from puzzlemill.solvers.sliding.symmetry import orientation_for
 from puzzlemill.solvers.tables import folder
@@ -60,9 +60,9 @@ def test_the_boards_at_each_depth_are_as_many_as_published(size):
     lines = (CASES / "truth" / "depth_counts.tsv").read_text().splitlines()
     published = {int(f[1]): int(f[2]) for f in map(str.split, lines) if f[0] == size}
     orientation = orientation_for(*map(int, size.split("x")), 0)
-    entries, layout, counts = table.load(orientation, Budget()), layout_of(orientation), Counter()
-    for blank, colour in enumerate(layout.colour):
-        for half, count in enumerate(np.bincount(entries[blank :: layout.cells] >> 2)):
+    entries, indexer, counts = table.load(orientation, Budget()), indexer_of(orientation), Counter()
+    for blank, colour in enumerate(indexer.colour):
+        for half, count in enumerate(np.bincount(entries[blank :: indexer.cells] >> 2)):
             counts[2 * half + colour] += count
     assert +counts == published
 

@@ -6,16 +6,16 @@ import numpy as np
 
 from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.columns import NEWLINE, Array, Texts
-from puzzlemill.solvers.compiling import count_ones
-from puzzlemill.solvers.sliding.bare import kernel, step
-from puzzlemill.solvers.sliding.complete.layout import (
+from puzzlemill.solvers.compiling import count_ones, kernel, step
+from puzzlemill.solvers.sliding.complete.index import (
     MOVE_BITS,
     MOVE_MASK,
-    Layout,
+    Indexer,
+    index_change,
+    indexer_of,
+    label_at,
     labels_of,
-    layout_of,
 )
-from puzzlemill.solvers.sliding.complete.moving import index_change, label_at
 from puzzlemill.solvers.sliding.symmetry import Orientation
 
 ZERO = ord("0")
@@ -39,15 +39,15 @@ def solve(
     texts: Texts, goals: Array, goal_of: Array, orientation: Orientation, entries: Array
 ) -> Answers:
     """Boards as texts. The flat goals, which `goal_of` indexes, have one orientation."""
-    count, layout = len(texts), layout_of(orientation)
+    count, indexer = len(texts), indexer_of(orientation)
     walkers = Walkers(*np.empty((3, count), np.int64))
     lengths, offsets = np.empty(count, np.int64), np.zeros(count + 1, np.int64)
     labels, cell_of = labels_of(orientation, goals), np.argsort(orientation.cells)
-    _read(texts.data, goal_of, labels, cell_of, layout, _terms(layout), entries, walkers, lengths)
+    _read(texts.data, goal_of, labels, cell_of, indexer, _terms(indexer), entries, walkers, lengths)
     np.cumsum(np.maximum(lengths, 0) + 1, out=offsets[1:])
     spelt = np.empty(offsets[-1], np.uint8)
     letters, walking = np.frombuffer(orientation.letters, np.uint8), np.empty(ABREAST, np.uint32)
-    _walk(layout, entries, letters, walkers, offsets, walking, spelt)
+    _walk(indexer, entries, letters, walkers, offsets, walking, spelt)
     return Answers.proven(lengths, Texts(spelt, offsets))
 
 
@@ -55,29 +55,29 @@ def measure(
     boards: Array, goal: Array, orientation: Orientation, entries: Array, lengths: Array
 ) -> int:
     """Fill `lengths` from flat uint8 boards. Returns the first malformed one's index, or NONE."""
-    layout = layout_of(orientation)
+    indexer = indexer_of(orientation)
     labels = np.full(256, NO_TILE, np.uint8)
-    labels[: layout.cells] = labels_of(orientation, goal.ravel())
+    labels[: indexer.cells] = labels_of(orientation, goal.ravel())
     frozen = boards.view()
     frozen.flags.writeable = False
     # A tuple's length is part of its type, so the loop over the cells is unrolled.
     cells = tuple(orientation.cells.astype(np.uint8))
-    return _measure(frozen, cells, labels, layout, _terms(layout)[labels], entries, lengths)
+    return _measure(frozen, cells, labels, indexer, _terms(indexer)[labels], entries, lengths)
 
 
-def _terms(layout: Layout) -> Array:
+def _terms(indexer: Indexer) -> Array:
     """What one unit of each label's digit adds to the sum."""
     terms = np.zeros(NO_TILE + 1, np.int64)
-    terms[: len(layout.weight)] = layout.weight << INDEX_SHIFT | 1
+    terms[: len(indexer.weight)] = indexer.weight << INDEX_SHIFT | 1
     terms[0] |= 1 << BLANK_SHIFT
     return terms
 
 
 @step
-def _length(layout: Layout, entries: Array, total: int) -> int:
-    colour = layout.colour[total >> BLANK_SHIFT & 15]
+def _length(indexer: Indexer, entries: Array, total: int) -> int:
+    colour = indexer.colour[total >> BLANK_SHIFT & 15]
     length = (entries[np.uint64(total >> INDEX_SHIFT)] >> MOVE_BITS) * 2 + colour
-    unsolvable = (total + colour + layout.parity) & 1
+    unsolvable = (total + colour + indexer.parity) & 1
     return int(length | -unsolvable)  # NONE has every bit set
 
 
@@ -86,7 +86,7 @@ def _measure(
     boards: Array,
     cells: tuple[int, ...],
     labels: Array,
-    layout: Layout,
+    indexer: Indexer,
     terms: Array,
     entries: Array,
     lengths: Array,
@@ -99,7 +99,7 @@ def _measure(
             seen |= 1 << labels[tile]
         if seen != (1 << len(cells)) - 1:
             return row
-        lengths[row] = _length(layout, entries, total)
+        lengths[row] = _length(indexer, entries, total)
     return NONE
 
 
@@ -109,7 +109,7 @@ def _read(
     goal_of: Array,
     labels: Array,
     cell_of: Array,
-    layout: Layout,
+    indexer: Indexer,
     terms: Array,
     entries: Array,
     walkers: Walkers,
@@ -118,26 +118,26 @@ def _read(
     at = 0
     for row in range(len(lengths)):
         packed = seen = total = 0
-        for cell in range(layout.cells):
+        for cell in range(indexer.cells):
             tile = text[at] - ZERO
             if text[at + 1] >= ZERO:  # every separator comes before the digits
                 at += 1
                 tile = 10 * tile + text[at] - ZERO
             at += 2
             packed |= int(labels[goal_of[row], tile]) << 4 * cell_of[cell]
-        for cell in range(layout.cells):
+        for cell in range(indexer.cells):
             label = label_at(packed, cell)
             total += count_ones(seen >> label) * terms[label]
             seen |= 1 << label
         walkers.packed[row] = packed
         walkers.blank[row] = total >> BLANK_SHIFT & 15
         walkers.place[row] = total >> INDEX_SHIFT
-        lengths[row] = _length(layout, entries, total)
+        lengths[row] = _length(indexer, entries, total)
 
 
 @kernel
 def _walk(
-    layout: Layout,
+    indexer: Indexer,
     entries: Array,
     letters: Array,
     walkers: Walkers,
@@ -145,7 +145,7 @@ def _walk(
     walking: Array,
     spelt: Array,
 ) -> None:
-    """`walking` lists the boards that have moves left, so that no step hangs on a branch."""
+    """Write the solutions. `walking` lists the unfinished boards, which avoids a branch."""
     count = len(offsets) - 1
     for first in range(0, count, len(walking)):
         left, taken = 0, 0
@@ -158,19 +158,19 @@ def _walk(
             for at in range(abreast):
                 board = walking[at]
                 place = offsets[board] + taken
-                spelt[np.uint64(place)] = letters[_take_step(layout, entries, walkers, board)]
+                spelt[np.uint64(place)] = letters[_take_step(indexer, entries, walkers, board)]
                 walking[np.uint64(left)] = board
                 left += place + 2 < offsets[board + np.uint32(1)]
             taken += 1
 
 
 @step
-def _take_step(layout: Layout, entries: Array, walkers: Walkers, row: int) -> int:
+def _take_step(indexer: Indexer, entries: Array, walkers: Walkers, row: int) -> int:
     packed, blank = walkers.packed[row], walkers.blank[row]
     move = entries[np.uint64(walkers.place[row])] & MOVE_MASK
-    target = blank + layout.shift[move]
+    target = blank + indexer.shift[move]
     label = label_at(packed, target)
-    walkers.place[row] += index_change(layout, packed, blank, move)
+    walkers.place[row] += index_change(indexer, packed, blank, move)
     walkers.packed[row] = packed ^ label << 4 * target ^ label << 4 * blank
     walkers.blank[row] = target
     return int(move)

@@ -1,13 +1,14 @@
 """Boards of up to 12 cells, in at least two rows and columns."""
 
-from puzzlemill.solvers.answers import Answers
+from puzzlemill.solvers.answers import Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array, Texts
 from puzzlemill.solvers.sliding.arrays import boards_of
-from puzzlemill.solvers.sliding.complete import few, sparing, table
-from puzzlemill.solvers.sliding.symmetry import orientation_of
+from puzzlemill.solvers.sliding.complete import lookup, sparing, table
+from puzzlemill.solvers.sliding.complete.index import MOVE_BITS, MOVE_MASK, indexer_of, labels_of
+from puzzlemill.solvers.sliding.symmetry import Orientation, orientation_of
 
-FEW = 64
+FEW = 64  # so many boards are looked up in plain Python sooner than Numba is imported
 
 
 def solve(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:
@@ -20,7 +21,32 @@ def solve(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers
     entries = table.load(orientation, budget)
     if len(texts) <= FEW:
         pairs = zip(boards_of(texts, *goals.shape[1:]), goals[goal_of], strict=True)
-        return Answers.of([few.solve(board, goal, orientation, entries) for board, goal in pairs])
-    from puzzlemill.solvers.sliding.complete import lookup
-
+        return Answers.of([_look_up(board, goal, orientation, entries) for board, goal in pairs])
     return lookup.solve(texts, goals.reshape(len(goals), -1), goal_of, orientation, entries)
+
+
+def _look_up(board: Array, goal: Array, orientation: Orientation, entries: Array) -> Answer:
+    indexer = indexer_of(orientation)
+    weight, shift = indexer.weight.tolist(), indexer.shift.tolist()
+    labels = labels_of(orientation, goal.ravel())[board.ravel()[orientation.cells]].tolist()
+    blank = labels.index(0)
+    colour = int(indexer.colour[blank])
+    if (sum(_rank(labels, [1] * len(labels)), colour)) % 2 != indexer.parity:
+        return Answer(Status.UNSOLVABLE)
+    length = (int(entries[sum(_rank(labels, weight))]) >> MOVE_BITS) * 2 + colour
+    letters = bytearray()
+    for _ in range(length):
+        move = int(entries[sum(_rank(labels, weight))]) & MOVE_MASK
+        letters.append(orientation.letters[move])
+        target = blank + shift[move]
+        labels[blank], labels[target], blank = labels[target], 0, target
+    return Answer(Status.SOLVED, length, length, letters.decode())
+
+
+def _rank(labels: list[int], weight: list[int]) -> list[int]:
+    """Each cell's digit times its weight."""
+    seen, terms = 0, []
+    for label in labels:
+        terms.append((seen >> label).bit_count() * weight[label])
+        seen |= 1 << label
+    return terms

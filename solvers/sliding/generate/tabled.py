@@ -1,4 +1,4 @@
-"""The boards of a complete table, by depth. `complete/layout.py` describes its index."""
+"""The boards of a complete table, by depth. `complete/index.py` describes its index."""
 
 from collections.abc import Iterator
 
@@ -7,7 +7,7 @@ import numpy as np
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.complete import table
-from puzzlemill.solvers.sliding.complete.layout import MOVE_BITS, Layout, labels_of, layout_of
+from puzzlemill.solvers.sliding.complete.index import MOVE_BITS, Indexer, indexer_of, labels_of
 from puzzlemill.solvers.sliding.generate.stocks import Stock
 from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import orientation_of
@@ -18,10 +18,10 @@ ORDERS_AT_ONCE = 1 << 12  # of the tiles; each has an entry for every cell of th
 
 def stock_of(goal: Array) -> Stock:
     orientation = orientation_of(goal)
-    layout = layout_of(orientation)
-    entries = table.load(orientation, Budget()).reshape(-1, layout.cells)
+    indexer = indexer_of(orientation)
+    entries = table.load(orientation, Budget()).reshape(-1, indexer.cells)
     blocks = np.split(entries, range(ORDERS_AT_ONCE, len(entries), ORDERS_AT_ONCE))
-    tally = np.array([np.bincount(_depths(block, layout), minlength=DEPTHS) for block in blocks])
+    tally = np.array([np.bincount(_depths(block, indexer), minlength=DEPTHS) for block in blocks])
 
     def indexes(numbers: Array) -> Iterator[Array]:
         """Numbers run through the blocks within each depth, so only some blocks are read."""
@@ -31,12 +31,12 @@ def stock_of(goal: Array) -> Stock:
             *np.unique(runs, return_index=True, return_counts=True), strict=True
         ):
             depth, block = divmod(int(run), len(blocks))
-            found = np.flatnonzero(_depths(blocks[block], layout) == depth)
+            found = np.flatnonzero(_depths(blocks[block], indexer) == depth)
             yield block * blocks[0].size + found[numbers[at : at + count] - firsts[run]]
 
     def boards(numbers: Array) -> Array:
         tile_of = np.argsort(labels_of(orientation, goal.ravel())).astype(np.uint16)
-        labels = _labels(np.concatenate(list(indexes(numbers))), layout)[
+        labels = _labels(np.concatenate(list(indexes(numbers))), indexer)[
             :, np.argsort(orientation.cells)
         ]
         swapped = np.concatenate([tile_of[:-2], tile_of[:-3:-1]])
@@ -46,17 +46,17 @@ def stock_of(goal: Array) -> Stock:
     return Stock(np.trim_zeros(tally.sum(axis=0), "b"), boards)
 
 
-def _depths(block: Array, layout: Layout) -> Array:
-    depths: Array = (block >> MOVE_BITS) * 2 + layout.colour.astype(np.uint8)
+def _depths(block: Array, indexer: Indexer) -> Array:
+    depths: Array = (block >> MOVE_BITS) * 2 + indexer.colour.astype(np.uint8)
     return depths.ravel()
 
 
-def _labels(indexes: Array, layout: Layout) -> Array:
+def _labels(indexes: Array, indexer: Indexer) -> Array:
     """The last two labels come in rising order, which may be the unsolvable one."""
-    labels = np.full((len(indexes), layout.cells), layout.cells - 1, np.uint8)
-    for label in range(layout.cells - 1):
-        weight = layout.weight[label]
-        digit = indexes // weight % (layout.cells - label) if weight else np.zeros_like(indexes)
+    labels = np.full((len(indexes), indexer.cells), indexer.cells - 1, np.uint8)
+    for label in range(indexer.cells - 1):
+        weight = indexer.weight[label]
+        digit = indexes // weight % (indexer.cells - label) if weight else np.zeros_like(indexes)
         greater_so_far = np.cumsum(labels > label, axis=1, dtype=np.uint8)
         labels[np.arange(len(labels)), (greater_so_far > digit[:, None]).argmax(axis=1)] = label
     return labels

@@ -76,7 +76,7 @@ def _join(state: int, place: int, first: int, second: int) -> int:
         return _root(state ^ ROOTED << place, place + 2, second)
     if second == ROOTED:
         return _root(state, place, first)
-    if first == second:  # the partner of the inner one turns round
+    if first == second:  # of two like brackets, the inner one's partner changes its side
         return state ^ 3 << _partner(state, place + 2 if first == OPENS else place, first)
     return state if first == CLOSES else DEAD  # else the piece would close into a loop
 

@@ -1,19 +1,50 @@
-"""Mazes without revisits: the easy ones in bulk, then the rest one by one, against the clock."""
+"""Mazes without revisits: the easy ones in bulk, then the rest one by one, against the clock.
+
+Each maze goes through three stages, until one decides it: cheap bounds (`bounds.py`), a local
+search for a walk (`detours.py`), and the exact method (`frontier.py`). A stage ends after a fixed
+amount of work, never by the clock, so a maze gets the same walk on a busy machine as on any.
+"""
 
 import time
+from typing import NamedTuple
 
 import numpy as np
 
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget, Flag
-from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.grids import grids_of, solve_in_slices, written
+from puzzlemill.solvers.columns import NEWLINE, Array
+from puzzlemill.solvers.compiling import is_raised, kernel, step
+from puzzlemill.solvers.grids import Grids, grids_of, solve_in_slices, text_end, written
 from puzzlemill.solvers.machine import MEMORY_VARIABLE, bytes_a_core
+from puzzlemill.solvers.maze.bfs import find_ends, parity_allows
 from puzzlemill.solvers.maze.kind import TIME
-from puzzlemill.solvers.maze.once.frontier import Store
-from puzzlemill.solvers.maze.once.layout import NO_WALK, UNKNOWN, WALK, Scratch
-from puzzlemill.solvers.maze.once.stages import Effort, decide_all
+from puzzlemill.solvers.maze.no_revisit.bounds import (
+    STOPPED,
+    bound_longest_walk,
+    link_shortest_walk,
+)
+from puzzlemill.solvers.maze.no_revisit.detours import lengthen
+from puzzlemill.solvers.maze.no_revisit.frontier import Store, decide
+from puzzlemill.solvers.maze.no_revisit.layout import (
+    NO_WALK,
+    UNKNOWN,
+    WALK,
+    MazeGrid,
+    Scratch,
+    lay_out,
+    write_walk,
+)
+from puzzlemill.solvers.maze.no_revisit.sweep import plan_sweep
 from puzzlemill.solvers.puzzles import Puzzles
+
+
+class Effort(NamedTuple):
+    """Where the stages stop."""
+
+    first_tries: int
+    states: float  # the exact method is left out if it is likely to need more
+    last_tries: int  # for a search after the exact method was left out, or ran out of memory
+
 
 IN_BULK = Effort(first_tries=4_000, states=3e4, last_tries=0)
 UNTIL_STOPPED = Effort(first_tries=2**62, states=1e12, last_tries=2**62)
@@ -29,6 +60,9 @@ MOST_STORE_BYTES = 2**34  # a place in the store is an int32
 
 STATUS_OF = np.zeros(3, np.uint8)
 STATUS_OF[[UNKNOWN, WALK, NO_WALK]] = Status.PENDING, Status.SOLVED, Status.UNSOLVABLE
+
+STATES_A_TRY = 16  # so that the first local search takes less time than the exact method
+MOST_FIRST_TRIES = 10_000_000
 
 
 def solve_without_revisits(puzzles: Puzzles, budget: Budget) -> Answers:
@@ -50,7 +84,7 @@ def solve_without_revisits(puzzles: Puzzles, budget: Budget) -> Answers:
 
 
 def solve_by_effort(puzzles: Puzzles) -> Answers:
-    """With no clock, so the same mazes are left pending on any machine: only wide ones."""
+    """Stop after a fixed amount of work, so that any machine leaves the same mazes pending."""
     cells = int(((puzzles.rows + 2) * (puzzles.cols + 1)).max())
     effort = Effort(TRIES_A_CELL * cells, NARROW_STATES, 0)
     return decide_mazes(puzzles, cells, NARROW_STORE_BYTES, effort, Budget().cancel_flag)
@@ -62,7 +96,7 @@ def _search(puzzle: Puzzles, budget: Budget) -> Answer:
     # A search counts its own memory, since several may share one process.
     taken = SCRATCH_BYTES_A_CELL * cells + TIME.of(puzzle.rules[0])
     room = int(SEARCH_SHARE * bytes_a_core()) - taken
-    # No narrow maze has use for all of it: a state is about 1.5 bits a plug.
+    # A narrow maze needs far less: each cell of its width only triples the frontier's states.
     wanted = cells * 3 ** (min(rows, cols, 20) + 1) * (16 + cells // 32)
     began = time.perf_counter()
     with budget.alarm(budget.time_limit) as flag:
@@ -100,3 +134,60 @@ def decide_mazes(
     answers = Answers.proven(answer, written(lines, offsets), bounded=False)
     answers.status[:] = STATUS_OF[found]
     return answers
+
+
+@kernel
+def decide_all(
+    grids: Grids,
+    cells: Array,
+    scratch: Scratch,
+    store: Store,
+    effort: Effort,
+    flag: Array,
+    found: Array,
+    lines: Array,
+    offsets: Array,
+) -> None:
+    """A maze too large for `cells` gets only the proofs that need no memory."""
+    at = 0
+    for index in range(len(found)):
+        text = grids.data[grids.offsets[index] : text_end(grids, index)]
+        stride, time = grids.cols[index] + 1, grids.time[index]
+        start, door = find_ends(text)
+        found[index] = UNKNOWN
+        if time >= grids.rows[index] * (stride - 1) or not parity_allows(start, door, stride, time):
+            found[index] = NO_WALK
+        elif len(text) + 2 * stride <= len(cells) and not is_raised(flag):
+            lay_out(text, stride, cells)
+            maze = MazeGrid(
+                cells[: len(text) + 2 * stride], stride, start + stride, door + stride, time
+            )
+            found[index] = _decide(maze, scratch, store, effort, flag)
+            if found[index] == WALK:
+                at = write_walk(maze, lines, at)
+        lines[at] = NEWLINE
+        at += 1
+        offsets[index + 1] = at
+
+
+@step
+def _decide(maze: MazeGrid, scratch: Scratch, store: Store, effort: Effort, flag: Array) -> int:
+    length = link_shortest_walk(maze, scratch, flag)
+    if length >= maze.time:
+        return WALK if length == maze.time else NO_WALK
+    longest = STOPPED if length == STOPPED else bound_longest_walk(maze, scratch, flag)
+    if longest < maze.time:
+        return UNKNOWN if longest == STOPPED else NO_WALK
+    sweep = plan_sweep(maze, scratch)
+    tries = 4 * maze.time + int(min(sweep.states / STATES_A_TRY, MOST_FIRST_TRIES))
+    for limit in (min(tries, effort.first_tries), effort.last_tries):
+        if is_raised(flag):
+            break
+        length = lengthen(maze, scratch, length, limit, flag)
+        if length == maze.time:
+            return WALK
+        if sweep.states <= effort.states:
+            found = decide(maze, sweep, store, scratch.third, flag)
+            if found != UNKNOWN:
+                return found
+    return UNKNOWN

@@ -12,18 +12,18 @@ from typing import NamedTuple
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.compiling import is_raised, lowest_one, step
+from puzzlemill.solvers.maze.bfs import LETTER_BYTES, shift_of
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, START
-from puzzlemill.solvers.maze.shortest import LETTER_BYTES, shift_of
 
 UP, DOWN, LEFT, RIGHT = range(4)
 LINKS, OPEN, LISTED, MARK = 15, 16, 32, 64
 
-# What a stage can find. UNKNOWN covers a raised flag, and a want of tries or of memory.
+# What a stage can find. UNKNOWN means that it was stopped, or ran out of tries or of memory.
 UNKNOWN, WALK, NO_WALK = range(3)
 POLL_MASK = 2**14 - 1
 
 
-class Maze(NamedTuple):
+class MazeGrid(NamedTuple):
     cells: Array
     stride: int
     start: int
@@ -75,7 +75,7 @@ def links_onward(cell_bits: int, arrived_by: int) -> int:
 
 
 @step
-def write_walk(maze: Maze, lines: Array, at: int) -> int:
+def write_walk(maze: MazeGrid, lines: Array, at: int) -> int:
     cell, links = maze.start, maze.cells[maze.start] & LINKS
     while links:
         direction = lowest_one(links)

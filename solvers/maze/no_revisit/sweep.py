@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.compiling import step
-from puzzlemill.solvers.maze.once.layout import DOWN, RIGHT, Maze, Scratch, colour_of
-from puzzlemill.solvers.maze.once.plugs import MOST_PLUGS, Site
-from puzzlemill.solvers.maze.shortest import shift_of
+from puzzlemill.solvers.maze.bfs import shift_of
+from puzzlemill.solvers.maze.no_revisit.layout import DOWN, RIGHT, MazeGrid, Scratch, colour_of
+from puzzlemill.solvers.maze.no_revisit.plugs import MOST_PLUGS, Site
 
 # Roughly the states of a frontier, by its number of plugs.
 STATES = tuple(1 + 0.4 * 2.75**plugs for plugs in range(MOST_PLUGS + 1))
@@ -23,7 +23,7 @@ class Sweep(NamedTuple):
 
 
 @step
-def plan_sweep(maze: Maze, scratch: Scratch) -> Sweep:
+def plan_sweep(maze: MazeGrid, scratch: Scratch) -> Sweep:
     """Plan both, and keep the one with fewer states. A plan overwrites the one before."""
     by_columns = _plan(maze, scratch, DOWN).states
     by_rows = _plan(maze, scratch, RIGHT)
@@ -31,7 +31,7 @@ def plan_sweep(maze: Maze, scratch: Scratch) -> Sweep:
 
 
 @step
-def _plan(maze: Maze, scratch: Scratch, along: int) -> Sweep:
+def _plan(maze: MazeGrid, scratch: Scratch, along: int) -> Sweep:
     cells, stride = maze.cells, maze.stride
     _, order, places, _ = scratch
     rows, cols, across = len(cells) // stride - 2, stride - 1, DOWN + RIGHT - along
@@ -55,7 +55,7 @@ def _plan(maze: Maze, scratch: Scratch, along: int) -> Sweep:
 
 
 @step
-def site_at(maze: Maze, sweep: Sweep, layer: int) -> Site:
+def site_at(maze: MazeGrid, sweep: Sweep, layer: int) -> Site:
     cell = sweep.order[layer]
     return Site(
         2 * sweep.places[layer],
@@ -80,7 +80,7 @@ class Tally(NamedTuple):
 
 
 @step
-def choose_tally(maze: Maze, sweep: Sweep) -> Tally:
+def choose_tally(maze: MazeGrid, sweep: Sweep) -> Tally:
     dark = 0
     for cell in sweep.order:
         dark += colour_of(cell, maze.stride)

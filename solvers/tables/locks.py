@@ -1,7 +1,7 @@
-"""The lock by which one process builds a table while the others wait.
+"""The locks by which one thread of one process builds a table while the others wait.
 
-The system frees it when its holder dies. A holder that is frozen stops touching the file, and
-the others then lock a new one. Should it thaw, two builds write the same bytes.
+The system frees a file's lock when its holder dies. A holder that is frozen stops touching the
+file, and the others then lock a new one. If it goes on later, both builds write the same bytes.
 """
 
 import os
@@ -16,9 +16,25 @@ from puzzlemill.solvers.budget import Budget
 POLL_SECONDS = 0.1
 FROZEN_SECONDS = 20.0
 
+_thread_locks: dict[str, threading.Lock] = {}
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_thread_locks.clear)
+
 
 @contextmanager
-def turn_among_processes(path: Path, budget: Budget) -> Iterator[None]:
+def thread_lock(name: str, budget: Budget) -> Iterator[None]:
+    lock = _thread_locks.setdefault(name, threading.Lock())
+    while not lock.acquire(timeout=POLL_SECONDS):
+        budget.raise_if_cancelled()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def process_lock(path: Path, budget: Budget) -> Iterator[None]:
     from filelock import FileLock, Timeout  # slow to import, and only a build needs it
 
     path.parent.mkdir(parents=True, exist_ok=True)

@@ -19,14 +19,15 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.symmetry import Orientation
+from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.sliding.symmetry import DOWN, UP, Orientation
 
 MOVE_BITS = 2
 MOVE_MASK = 3
 LABELS = 16  # a board fits in one integer, four bits a cell
 
 
-class Layout(NamedTuple):
+class Indexer(NamedTuple):
     cells: int
     cols: int
     size: int  # of the table
@@ -38,7 +39,7 @@ class Layout(NamedTuple):
 
 
 @functools.cache
-def layout_for(rows: int, cols: int, blank: int) -> Layout:
+def indexer_for(rows: int, cols: int, blank: int) -> Indexer:
     cells = rows * cols
     weight = np.zeros(LABELS, np.int64)
     weight[0] = 1
@@ -49,11 +50,11 @@ def layout_for(rows: int, cols: int, blank: int) -> Layout:
     passing = np.where(mover < passed, weight[mover], -weight[passed])
     shift = np.array([-cols, -1, 1, cols], np.int64)
     size = math.factorial(cells) // 2
-    return Layout(cells, cols, size, blank & 1, weight, colour, shift, passing)
+    return Indexer(cells, cols, size, blank & 1, weight, colour, shift, passing)
 
 
-def layout_of(orientation: Orientation) -> Layout:
-    return layout_for(*orientation.frame)
+def indexer_of(orientation: Orientation) -> Indexer:
+    return indexer_for(*orientation.frame)
 
 
 def labels_of(orientation: Orientation, goals: Array) -> Array:
@@ -62,3 +63,21 @@ def labels_of(orientation: Orientation, goals: Array) -> Array:
     return np.where(
         homes == orientation.frame.home, 0, homes + (homes < orientation.frame.home)
     ).astype(np.uint8)
+
+
+@step
+def label_at(packed: int, cell: int) -> int:
+    return packed >> 4 * cell & 15
+
+
+@step
+def index_change(indexer: Indexer, packed: int, blank: int, move: int) -> int:
+    """What a move adds to the index of a board that is packed four bits a cell.
+
+    Read row by row, a tile that moves up or down passes the one or two tiles in between.
+    """
+    target = blank + indexer.shift[move & 3]
+    mover, first = label_at(packed, target) * LABELS, min(blank, target)
+    change = indexer.passing[mover + label_at(packed, first + 1)]
+    change += indexer.passing[mover + label_at(packed, first + 2)] * (indexer.cols - 2)
+    return int(target - blank + change * (int(move == UP) - int(move == DOWN)))

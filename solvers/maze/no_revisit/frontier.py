@@ -13,19 +13,19 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.compiling import is_raised, step
-from puzzlemill.solvers.maze.once.layout import (
+from puzzlemill.solvers.maze.bfs import shift_of
+from puzzlemill.solvers.maze.no_revisit.layout import (
     NO_WALK,
     OPEN,
     UNKNOWN,
     WALK,
-    Maze,
+    MazeGrid,
     colour_of,
     should_stop,
     toggle_link,
 )
-from puzzlemill.solvers.maze.once.plugs import DEAD, Site, first_misses, plugs_at, successors
-from puzzlemill.solvers.maze.once.sweep import Sweep, Tally, choose_tally, site_at
-from puzzlemill.solvers.maze.shortest import shift_of
+from puzzlemill.solvers.maze.no_revisit.plugs import DEAD, Site, first_misses, plugs_at, successors
+from puzzlemill.solvers.maze.no_revisit.sweep import Sweep, Tally, choose_tally, site_at
 
 GAVE_UP = -1
 VACANT = -1
@@ -37,7 +37,7 @@ class Store(NamedTuple):
     slots: Array  # int32: a hash table of where each state of the newest layer is
 
 
-class Counting(NamedTuple):
+class TallyRule(NamedTuple):
     """What one cell does to the tally, and the counts that can still end at its target."""
 
     if_missed: int
@@ -47,7 +47,7 @@ class Counting(NamedTuple):
 
 
 @step
-def decide(maze: Maze, sweep: Sweep, store: Store, starts: Array, flag: Array) -> int:
+def decide(maze: MazeGrid, sweep: Sweep, store: Store, starts: Array, flag: Array) -> int:
     """Link a walk of the time, or prove that there is none. Layer i begins at `starts[i]`."""
     tally = choose_tally(maze, sweep)
     width = 2 + tally.target // 64
@@ -69,14 +69,14 @@ def decide(maze: Maze, sweep: Sweep, store: Store, starts: Array, flag: Array) -
             site = site_at(maze, sweep, layer)
             _link_outs(maze, sweep, layer, plugs_at(state, site.place, site.outs))
             entries = store.entries[starts[layer] : starts[layer + 1]]
-            counting = _counting(maze, tally, sweep.order[layer], 0)
-            state, count = _predecessor(entries, width, site, counting, state, count)
+            rule = _tally_rule(maze, tally, sweep.order[layer], 0)
+            state, count = _predecessor(entries, width, site, rule, state, count)
     return WALK
 
 
 @step
 def _build_layers(
-    maze: Maze, sweep: Sweep, tally: Tally, store: Store, starts: Array, last: int, flag: Array
+    maze: MazeGrid, sweep: Sweep, tally: Tally, store: Store, starts: Array, last: int, flag: Array
 ) -> int:
     """Build the layers up to the last, and return the oldest that is still there."""
     entries, width = store.entries, 2 + tally.target // 64
@@ -99,9 +99,9 @@ def _build_layers(
             return GAVE_UP
         cell = sweep.order[layer]
         to_come -= colour_of(cell, maze.stride) == tally.colour
-        site, counting = site_at(maze, sweep, layer), _counting(maze, tally, cell, to_come)
+        site, rule = site_at(maze, sweep, layer), _tally_rule(maze, tally, cell, to_come)
         slots, rest = store.slots[: 1 << slot_bits], entries[start:]
-        end = _advance(rest, size, width, slots, site, counting, flag)
+        end = _advance(rest, size, width, slots, site, rule, flag)
         if end == GAVE_UP:
             return GAVE_UP
         starts[layer + 2] = start + end
@@ -110,7 +110,7 @@ def _build_layers(
 
 @step
 def _advance(
-    entries: Array, size: int, width: int, slots: Array, site: Site, counting: Counting, flag: Array
+    entries: Array, size: int, width: int, slots: Array, site: Site, rule: TallyRule, flag: Array
 ) -> int:
     """The layer is the first `size` words. Put the next behind it, and return where that ends."""
     for slot in range(len(slots)):
@@ -123,8 +123,8 @@ def _advance(
         following = successors(entries[entry], site)
         for choice in range(2):
             state = following[choice]
-            added = _added(entries[entry], site, counting, choice)
-            if state == DEAD or not _copy_counts(entries, entry, end, width, added, counting):
+            added = _added(entries[entry], site, rule, choice)
+            if state == DEAD or not _copy_counts(entries, entry, end, width, added, rule):
                 continue
             slot = np.int64(np.uint64(state) * GOLDEN_RATIO >> np.uint64(33)) & mask
             while slots[slot] != VACANT and entries[slots[slot]] != state:
@@ -140,13 +140,13 @@ def _advance(
 
 @step
 def _copy_counts(
-    entries: Array, source: int, copy: int, width: int, added: int, counting: Counting
+    entries: Array, source: int, copy: int, width: int, added: int, rule: TallyRule
 ) -> bool:
     """Add 0 or 1 to each count, keep those that can reach the target, and say if any can."""
     carry = kept = 0
     for word in range(1, width):
         counts, base = np.int64(entries[source + word]), 64 * (word - 1)
-        useful = _bits_from(counting.least - base) & ~_bits_from(counting.most + 1 - base)
+        useful = _bits_from(rule.least - base) & ~_bits_from(rule.most + 1 - base)
         entries[copy + word] = (counts << added | carry) & useful
         kept |= entries[copy + word]
         carry = int(counts >> 63 & added)
@@ -159,33 +159,33 @@ def _bits_from(place: int) -> int:
 
 
 @step
-def _counting(maze: Maze, tally: Tally, cell: int, to_come: int) -> Counting:
+def _tally_rule(maze: MazeGrid, tally: Tally, cell: int, to_come: int) -> TallyRule:
     counted = int(colour_of(cell, maze.stride) == tally.colour)
     if_missed = counted if tally.counts_misses else 0
-    return Counting(if_missed, counted - if_missed, tally.target - to_come, tally.target)
+    return TallyRule(if_missed, counted - if_missed, tally.target - to_come, tally.target)
 
 
 @step
-def _added(state: int, site: Site, counting: Counting, choice: int) -> int:
-    return counting.if_missed if choice == 0 and first_misses(state, site) else counting.if_taken
+def _added(state: int, site: Site, rule: TallyRule, choice: int) -> int:
+    return rule.if_missed if choice == 0 and first_misses(state, site) else rule.if_taken
 
 
 @step
 def _predecessor(
-    entries: Array, width: int, site: Site, counting: Counting, state: int, count: int
+    entries: Array, width: int, site: Site, rule: TallyRule, state: int, count: int
 ) -> tuple[int, int]:
     for entry in range(0, len(entries), width):
         following = successors(entries[entry], site)
         for choice in range(2):
             if following[choice] == state:
-                before = count - _added(entries[entry], site, counting, choice)
+                before = count - _added(entries[entry], site, rule, choice)
                 if before >= 0 and entries[entry + 1 + before // 64] >> before % 64 & 1:
                     return entries[entry], before
     raise AssertionError("a state of the frontier has no predecessor")
 
 
 @step
-def _link_outs(maze: Maze, sweep: Sweep, layer: int, plugs: int) -> None:
+def _link_outs(maze: MazeGrid, sweep: Sweep, layer: int, plugs: int) -> None:
     cell = sweep.order[layer]
     for direction in (sweep.across, sweep.along):
         if maze.cells[cell + shift_of(direction, maze.stride)]:

@@ -2,17 +2,17 @@
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.compiling import step
-from puzzlemill.solvers.maze.once.layout import (
+from puzzlemill.solvers.maze.bfs import shift_of
+from puzzlemill.solvers.maze.no_revisit.layout import (
     LISTED,
     MARK,
     OPEN,
-    Maze,
+    MazeGrid,
     Scratch,
     colour_of,
     should_stop,
     toggle_link,
 )
-from puzzlemill.solvers.maze.shortest import shift_of
 
 FAR = 2**30
 STOPPED = -1
@@ -20,7 +20,7 @@ BEGINS_BLOCK, ON_SPINE = MARK, LISTED
 
 
 @step
-def link_shortest_walk(maze: Maze, scratch: Scratch, flag: Array) -> int:
+def link_shortest_walk(maze: MazeGrid, scratch: Scratch, flag: Array) -> int:
     """Return its length, or FAR if that is over the time. Cells out of reach become wall."""
     cells, stride = maze.cells, maze.stride
     _, from_start, from_door, queue = scratch
@@ -42,7 +42,7 @@ def link_shortest_walk(maze: Maze, scratch: Scratch, flag: Array) -> int:
 
 
 @step
-def _measure(maze: Maze, origin: int, distances: Array, queue: Array, flag: Array) -> bool:
+def _measure(maze: MazeGrid, origin: int, distances: Array, queue: Array, flag: Array) -> bool:
     cells = maze.cells
     for cell in range(len(cells)):
         distances[cell] = FAR
@@ -62,11 +62,13 @@ def _measure(maze: Maze, origin: int, distances: Array, queue: Array, flag: Arra
 
 
 @step
-def bound_longest_walk(maze: Maze, scratch: Scratch, flag: Array) -> int:
+def bound_longest_walk(maze: MazeGrid, scratch: Scratch, flag: Array) -> int:
     """A length that no walk exceeds.
 
-    Cut cells split a maze into blocks, and every walk passes the same chain of them. The others
-    are dead ends, and become wall. Within a block, a walk takes the two colours in turn.
+    Cut cells, which a walk cannot go round, split a maze into blocks, and every walk passes the
+    same chain of blocks. The others are dead ends, and become wall.
+    Within a block, a walk alternates between the dark
+    and the light cells of a chessboard, so the scarcer colour limits its length.
     """
     cells, stride = maze.cells, maze.stride
     count = _find_blocks(maze, scratch, flag)
@@ -101,7 +103,7 @@ def bound_longest_walk(maze: Maze, scratch: Scratch, flag: Array) -> int:
 
 
 @step
-def _find_blocks(maze: Maze, scratch: Scratch, flag: Array) -> int:
+def _find_blocks(maze: MazeGrid, scratch: Scratch, flag: Array) -> int:
     """Hopcroft and Tarjan's depth-first search from S. Return the number of cells it reached."""
     cells, stride = maze.cells, maze.stride
     came_by, rank, lowest_rank, preorder = scratch
