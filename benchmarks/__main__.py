@@ -11,6 +11,7 @@ import click
 
 from benchmarks import suites
 from benchmarks.harness import Bench
+from puzzlemill.solvers import interpreter
 
 SUITES = sorted(module.name for module in pkgutil.iter_modules(suites.__path__))
 
@@ -27,6 +28,7 @@ def main(
     peers = dict(pair.split("=", 1) for pair in peer)
     inputs = {name: Path(file) for name, file in (pair.split("=", 1) for pair in files)}
     os.environ.pop("PUZZLEMILL_BROKER_URL", None)
+    interpreter.enabled = False  # so that a small warm-up loads the kernels that are then timed
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     for name in names or SUITES:
         print(f"\n== {name}", flush=True)

@@ -70,6 +70,13 @@ def routine(function: Function) -> Function:
     return cast(Function, Step(function, inline=False))
 
 
+def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
+    """Define a function by the LLVM code that it emits. This does import Numba."""
+    from puzzlemill.solvers import jit
+
+    return jit.intrinsic(definition)
+
+
 @Instruction
 def is_raised(flag: Any) -> bool:
     """Read a stop flag, which another thread may set."""

@@ -4,6 +4,8 @@ This stands in for Numba's own cache, which watches only the file that a kernel 
 and fails when its folder is read-only or a file is damaged. Here a kernel's file is named by a
 hash of everything that its machine code depends on, and a file that cannot be read or written
 costs only a compilation.
+
+Numba is imported inside the methods, since `holds` is asked before anything else needs it.
 """
 
 import functools
@@ -20,19 +22,18 @@ from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
-import llvmlite
-import numba
 import numpy as np
 import platformdirs
-from numba.core import compiler, serialize
 
+from puzzlemill import waits
 from puzzlemill.solvers.compiling import Step
-from puzzlemill.solvers.tables import progress
 
 SUFFIX = ".kernel"
 DAY = 86_400
 DAYS_KEPT_UNUSED = 30
 CHECKSUM_BYTES = 32
+HASH_DIGITS = 20
+KEEP = "keep"  # a folder with a file of this name is never pruned
 
 
 def folder() -> Path:
@@ -50,6 +51,8 @@ class KernelCache:
         self._function = function
 
     def load_overload(self, signature: Any, context: Any) -> Any:
+        from numba.core import compiler
+
         context.refresh()
         path = self._path(signature, context.codegen())
         with suppress(OSError):
@@ -58,10 +61,13 @@ class KernelCache:
             if checksum == _checksum(path, kernel):
                 _mark_as_used(path)
                 return compiler.CompileResult._rebuild(context, *pickle.loads(kernel))
-        progress.report_compiling()
+        solver = self._function.__module__.removeprefix("puzzlemill.solvers.").rpartition(".")[0]
+        waits.announce(f"compiling the solver {solver}, once for this machine")
         return None
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
+        from numba.core import serialize
+
         if compiled.library.has_dynamic_globals:  # addresses that hold in this process only
             return
         path = self._path(signature, compiled.codegen)
@@ -81,24 +87,36 @@ class KernelCache:
         """Nothing goes stale: changed source has another file name."""
 
     def _path(self, signature: Any, codegen: Any) -> Path:
+        import llvmlite
+        import numba
+
         config = numba.config
         key = (
-            self._source_hash,
             [str(argument) for argument in getattr(signature, "args", signature)],
             codegen.magic_tuple(),  # the processor and its features
             (sys.implementation.cache_tag, numba.__version__, llvmlite.__version__, np.__version__),
             (int(config.OPT), config.BOUNDSCHECK, config.DEBUGINFO_DEFAULT),
         )
-        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:32]
-        return folder() / f"{self._function.__name__}-{digest}{SUFFIX}"
+        digest = hashlib.sha256(repr(key).encode()).hexdigest()[:HASH_DIGITS]
+        return folder() / f"{_stem(self._function)}-{digest}{SUFFIX}"
 
-    @functools.cached_property
-    def _source_hash(self) -> str:
-        # jit.py holds the options that every kernel is compiled with.
-        digest = hashlib.sha256(Path(__file__).with_name("jit.py").read_bytes())
-        for piece in _contents(self._function, set()):
-            digest.update(piece if isinstance(piece, bytes) else piece.encode())
-        return digest.hexdigest()
+
+@functools.cache
+def holds(function: Callable[..., Any]) -> bool:
+    """Whether the kernel is likely to be on disk. To be sure would take Numba."""
+    with suppress(OSError):
+        return any(folder().glob(f"{_stem(function)}-*{SUFFIX}"))
+    return False
+
+
+@functools.cache
+def _stem(function: Callable[..., Any]) -> str:
+    """The part of a file's name that stands for the kernel's source."""
+    # jit.py holds the options that every kernel is compiled with.
+    digest = hashlib.sha256(Path(__file__).with_name("jit.py").read_bytes())
+    for piece in _contents(function, set()):
+        digest.update(piece if isinstance(piece, bytes) else piece.encode())
+    return f"{function.__name__}-{digest.hexdigest()[:HASH_DIGITS]}"
 
 
 def _contents(value: Any, seen: set[Any]) -> Iterator[str | bytes]:
@@ -174,7 +192,7 @@ def _mark_as_used(path: Path) -> None:
 def _prune(home: Path) -> None:
     """Remove the kernels that no environment has loaded for a month. Once in a process."""
     with suppress(OSError):
-        for path in home.glob("*" + SUFFIX):
+        for path in () if (home / KEEP).exists() else home.glob("*" + SUFFIX):
             with suppress(OSError):
                 if path.stat().st_mtime < time.time() - DAYS_KEPT_UNUSED * DAY:
                     path.unlink()

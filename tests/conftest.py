@@ -5,6 +5,7 @@ from contextlib import ExitStack
 import pytest
 from hypothesis import HealthCheck, settings
 
+from puzzlemill.solvers import interpreter
 from tests import servers
 from tests.support import ROOT, missing
 
@@ -22,6 +23,10 @@ settings.load_profile("seeded")
 os.environ["PUZZLEMILL_TABLES"] = os.environ.get(
     "PUZZLEMILL_TEST_TABLES", str(ROOT / ".pytest_cache" / "tables")
 )
+
+# Tests' puzzles are small, but most are there for the compiled solvers. Commands that run as
+# processes of their own still interpret, and tests/sliding/test_interpreter.py compares the two.
+interpreter.enabled = False
 
 
 @pytest.fixture(autouse=True)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager
 from typing import Any, NamedTuple, Self, TypeVar
 
+from puzzlemill import waits
+
 BAR_DELAY_SECONDS = 0.5
 
 Block = TypeVar("Block", bound=Sized)
@@ -88,11 +90,11 @@ class Reporter(NamedTuple):
                 bars.pop(name).close()
 
         progress.watch(show)
-        progress.watch_compiling(self.note)
+        earlier = waits.watch(self.note)
         try:
             yield
         finally:
             progress.watch(None)
-            progress.watch_compiling(None)
+            waits.watch(earlier)
             for bar in list(bars.values()):
                 bar.close()

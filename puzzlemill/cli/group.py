@@ -5,6 +5,8 @@ from importlib import import_module
 
 import click
 
+from puzzlemill import waits
+from puzzlemill.cli.terminal import note
 from puzzlemill.version import VERSION
 
 MODULE_OF = {
@@ -40,7 +42,8 @@ class _LazyGroup(click.Group):
 @click.group(cls=_LazyGroup, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(VERSION, prog_name="puzzlemill")
 @click.option("--db", metavar="URL", help="The database, for whichever command follows.")
-def puzzlemill(db: str | None) -> None:
+@click.pass_context
+def puzzlemill(context: click.Context, db: str | None) -> None:
     """Solve sliding-tile boards, fewest-mirrors grids and exact-time mazes in bulk.
 
     \b
@@ -49,3 +52,6 @@ def puzzlemill(db: str | None) -> None:
     """
     if db:
         os.environ["PUZZLEMILL_DATABASE_URL"] = db
+    if context.invoked_subcommand != "worker":  # which has a log
+        waits.watch(note)
+        context.call_on_close(lambda: waits.watch(None))

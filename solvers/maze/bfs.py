@@ -16,6 +16,7 @@ from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.columns import NEWLINE, Array
 from puzzlemill.solvers.compiling import kernel, step
 from puzzlemill.solvers.grids import Grids, grids_of, text_end, write_number, written
+from puzzlemill.solvers.interpreter import quickest
 from puzzlemill.solvers.maze.kind import MAX_TIME, TIME
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, LETTERS, LONGEST_PLAIN_WALK, START, WALL
 from puzzlemill.solvers.puzzles import Puzzles
@@ -23,6 +24,7 @@ from puzzlemill.solvers.puzzles import Puzzles
 BAND_ROWS, TALL_ROWS = 8, 64
 
 LETTER_BYTES = tuple(LETTERS.encode())
+INTERPRETED_SECONDS_A_CELL = 3e-6
 OPEN, CLOSE, TIMES = b"()*"
 LONGEST_REPEAT = len(f"(LR)*{MAX_TIME}")
 
@@ -84,7 +86,8 @@ def solve_with_revisits(puzzles: Puzzles) -> Answers:
     lines = np.empty((letters + 1).sum(), np.uint8)
     ways, levels = np.empty(padded(sizes.max()), np.uint8), np.empty(sizes.max(), np.int32)
     answer, offsets = np.empty(len(time), np.int64), np.zeros(len(time) + 1, np.int64)
-    _solve_all(grids, ways, levels, answer, lines, offsets)
+    solve_all = quickest(_solve_all, INTERPRETED_SECONDS_A_CELL * (sizes + letters // 16 + 4).sum())
+    solve_all(grids, ways, levels, answer, lines, offsets)
     return Answers.proven(answer, written(lines, offsets), bounded=False)
 
 

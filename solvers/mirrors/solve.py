@@ -23,11 +23,13 @@ from puzzlemill.solvers.grids import (
     write_number,
     written,
 )
+from puzzlemill.solvers.interpreter import quickest
 from puzzlemill.solvers.mirrors.kind import Mirrors
 from puzzlemill.solvers.puzzles import Puzzles
 
 MIRROR, COMMA, SPACE = b"#, "
 UNSEEN = -1
+INTERPRETED_SECONDS_A_CELL = 4e-7
 
 
 class LineSearch(NamedTuple):
@@ -52,7 +54,8 @@ def _solve_slice(puzzles: Puzzles) -> Answers:
     longest_place = len(f"{rows.max()},{cols.max()} ")
     lines = np.empty((2 * np.minimum(rows, cols) * longest_place).sum(), np.uint8)
     answer, offsets = np.empty(len(rows), np.int64), np.zeros(len(rows) + 1, np.int64)
-    _solve_all(grids, search, answer, lines, offsets)
+    solve_all = quickest(_solve_all, INTERPRETED_SECONDS_A_CELL * ((rows + 4) * (cols + 4)).sum())
+    solve_all(grids, search, answer, lines, offsets)
     return Answers.proven(answer, written(lines, offsets))
 
 
@@ -96,7 +99,7 @@ def _search(text: Array, rows: int, cols: int, search: LineSearch) -> bool:
                         return True
             continue
         for band in range((rows + 7) // 8):
-            mirrors = bands[band * cols + line - rows] & 255
+            mirrors = bands[band * cols + line - rows] & 255  # as an int64
             while mirrors:
                 row = 8 * band + lowest_one(mirrors)
                 mirrors &= mirrors - 1

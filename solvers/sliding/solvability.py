@@ -5,7 +5,10 @@ from numpy.typing import NDArray
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.compiling import kernel
+from puzzlemill.solvers.interpreter import quickest
 from puzzlemill.solvers.sliding import lines
+
+INTERPRETED_SECONDS_A_CELL = 1e-6
 
 
 def solvable(boards: Array, goal: Array) -> NDArray[np.bool_]:
@@ -15,13 +18,17 @@ def solvable(boards: Array, goal: Array) -> NDArray[np.bool_]:
         return lines.in_order(boards, goal)
     flat = np.require(boards, np.uint16, ["C", "W"]).reshape(len(boards), rows * cols)
     verdicts = np.empty(len(boards), np.bool_)
-    _compare_parities(flat, np.argsort(goal.ravel()), cols, np.empty(goal.size, np.int64), verdicts)
+    compare = quickest(_compare_parities, INTERPRETED_SECONDS_A_CELL * flat.size)
+    compare(flat, np.argsort(goal.ravel()), cols, np.empty(goal.size, np.int64), verdicts)
     return verdicts
 
 
 @kernel
 def _compare_parities(boards: Array, home: Array, cols: int, left: Array, verdicts: Array) -> None:
-    """A move is one swap and one step of the blank, so the two counts must agree in parity."""
+    """Count the swaps that would sort a board, and the steps from the blank to its home.
+
+    A move changes each count by one, so a board is solvable if their sum is even.
+    """
     for index in range(len(boards)):
         count = home[0] // cols + home[0] % cols
         for cell in range(len(home)):

@@ -9,9 +9,11 @@ from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.columns import Array, Texts
 from puzzlemill.solvers.puzzles import Puzzles
-from puzzlemill.solvers.sliding import complete, lines
+from puzzlemill.solvers.sliding import complete, lines, shallow
 from puzzlemill.solvers.sliding.arrays import boards_of, by_shape, goals_at, groups
 from puzzlemill.solvers.sliding.complete import solve as small
+from puzzlemill.solvers.sliding.complete import table
+from puzzlemill.solvers.sliding.symmetry import orientation_of
 
 
 def solve(puzzles: Puzzles, budget: Budget) -> Answers:
@@ -38,8 +40,18 @@ def _parts(puzzles: Puzzles, budget: Budget) -> Iterator[tuple[Array, Answers]]:
             own, own_of = goals, goal_of[group]
             if len(goals) > len(group):
                 own, own_of = goals[own_of], np.arange(len(group))
-            method = small.solve if rows * cols <= complete.MAX_CELLS else _search
-            yield places[group], method(texts, own, own_of, budget)
+            yield places[group], _solve_group(texts, own, own_of, budget)
+
+
+def _solve_group(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:
+    orientation = orientation_of(goals[goal_of[0]])
+    is_small = orientation.frame.cells <= complete.MAX_CELLS
+    needs_search = not table.exists(orientation) if is_small else budget.time_limit > 0
+    if needs_search and shallow.suits(orientation.frame, len(texts)):
+        boards = boards_of(texts, *goals.shape[1:])
+        if answers := shallow.solve(boards, goals[goal_of], orientation):
+            return Answers.of(answers)
+    return (small.solve if is_small else _search)(texts, goals, goal_of, budget)
 
 
 def _search(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from puzzlemill import waits
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.tables import files, progress
 from puzzlemill.solvers.tables.files import Table
@@ -16,6 +17,7 @@ Progress = Callable[[float], None]
 Build = Callable[[Progress], Table]
 
 ALMOST_DONE = 0.999
+SLOW_LOAD_SECONDS = 0.3  # short, since a search loads several tables in a row
 
 _log = logging.getLogger(__name__)
 _loaded: dict[tuple[Path, str, int], Table] = {}
@@ -61,7 +63,8 @@ def _stamp(home: Path, name: str) -> object:
 def _read(home: Path, name: str, version: int, budget: Budget) -> Table | None:
     path = home / (name + SUFFIX)
     if files.claims_to_be(path, name, version):
-        with suppress(OSError, files.Damaged):
+        loading = waits.announced(f"loading the table {name}", SLOW_LOAD_SECONDS)
+        with loading, suppress(OSError, files.Damaged):
             return files.read(path, budget.raise_if_cancelled)
     return None
 
@@ -74,7 +77,8 @@ def _build_once(home: Path, name: str, version: int, build: Build, budget: Budge
     with ExitStack() as stack:
         trouble: Exception | None = None
         try:
-            stack.enter_context(process_lock(home / (name + LOCK), budget))
+            with waits.announced(f"waiting for another process to build the table {name}"):
+                stack.enter_context(process_lock(home / (name + LOCK), budget))
         except OSError as error:
             trouble = error
         if built_meanwhile := _read(home, name, version, budget):

@@ -26,9 +26,9 @@ def number():
 """
 USE = """
 from caller import total
-from puzzlemill.solvers.tables import progress
+from puzzlemill import waits
 
-progress.watch_compiling(lambda _: print("compiling", end=" "))
+waits.watch(lambda _: print("compiling", end=" "))
 print(total(1), total(0.5))
 """
 

@@ -6,10 +6,12 @@ amount of work, never by the clock, so a maze gets the same walk on a busy machi
 """
 
 import time
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
+from puzzlemill.solvers import interpreter
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import NEWLINE, Array
@@ -52,6 +54,7 @@ UNTIL_STOPPED = Effort(first_tries=2**62, states=1e12, last_tries=2**62)
 BULK_CELLS = 4096
 BULK_STORE_BYTES = 2**21
 BULK_SECONDS = 1e-4  # for a maze, on the high side
+INTERPRETED_SECONDS_A_CELL = 3e-5
 SEARCH_SHARE = 0.75  # of the memory cap; the rest is for the interpreter and the chunk
 SCRATCH_BYTES_A_CELL = 14
 TRIES_A_CELL = 200
@@ -67,9 +70,17 @@ MOST_FIRST_TRIES = 10_000_000
 
 def solve_without_revisits(puzzles: Puzzles, budget: Budget) -> Answers:
     def in_bulk(some: Puzzles) -> Answers:
-        return decide_mazes(some, BULK_CELLS, BULK_STORE_BYTES, IN_BULK, budget.cancel_flag)
+        limits = BULK_CELLS, BULK_STORE_BYTES, IN_BULK
+        # A maze's size says little of its work, so the interpreter is stopped by the clock.
+        seconds = interpreter.seconds_left(decide_all)
+        if INTERPRETED_SECONDS_A_CELL * (some.rows * (some.cols + 1.0)).sum() < seconds:
+            with budget.alarm(seconds) as flag:
+                answers = decide_mazes(some, *limits, flag, interpreter.interpreted(decide_all))
+            if Status.PENDING not in answers.status:
+                return answers
+        return decide_mazes(some, *limits, budget.cancel_flag)
 
-    # This also compiles the kernel, before any maze's clock starts.
+    # If any maze is left over, this has compiled the kernel before that maze's clock starts.
     easy = solve_in_slices(puzzles, np.full(len(puzzles), BULK_SECONDS), budget, in_bulk)
     rest = np.flatnonzero(easy.status == Status.PENDING)
     searched: list[Answer] = []
@@ -118,16 +129,21 @@ def _search_within(puzzle: Puzzles, cells: int, store_bytes: int, flag: Flag) ->
 
 
 def decide_mazes(
-    puzzles: Puzzles, cells: int, store_bytes: int, effort: Effort, flag: Flag
+    puzzles: Puzzles,
+    cells: int,
+    store_bytes: int,
+    effort: Effort,
+    flag: Flag,
+    run: Callable[..., None] | None = None,
 ) -> Answers:
-    """Mazes that the effort does not settle are left pending."""
+    """Mazes that the effort does not settle are left pending. `run` stands in for the kernel."""
     grids = grids_of(puzzles, puzzles.rule(TIME))
     scratch = Scratch(np.empty(cells, np.uint8), *np.empty((3, cells), np.int32))
     store = Store(np.empty(store_bytes // 10, np.int64), np.empty(store_bytes // 20, np.int32))
     lines = np.empty(np.where(grids.time < cells, grids.time + 1, 1).sum(), np.uint8)
     found: Array = np.empty(len(puzzles), np.uint8)
     offsets = np.zeros(len(puzzles) + 1, np.int64)
-    decide_all(
+    (run or decide_all)(
         grids, np.empty(cells, np.uint8), scratch, store, effort, flag, found, lines, offsets
     )
     answer = np.where(found == WALK, grids.time, NONE)
