@@ -17,7 +17,8 @@ from puzzlemill.solvers.pool import Pool, result
 from puzzlemill.solvers.search import Search
 from puzzlemill.solvers.sliding import complete, lines
 from puzzlemill.solvers.sliding.checking import as_boards, as_goal, check_boards, malformed
-from puzzlemill.solvers.sliding.complete import lookup, sparing, table
+from puzzlemill.solvers.sliding.complete import lookup, table
+from puzzlemill.solvers.sliding.complete import solve as small
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
 from puzzlemill.solvers.sliding.symmetry import orientation_of
 
@@ -58,10 +59,10 @@ def distances(
 
 def _look_up(boards: Array, goal: Array, lengths: Array, pool: Pool) -> None:
     orientation, budget = orientation_of(goal), Budget(math.inf)
-    if sparing.is_worthwhile(orientation, len(boards)):
+    if small.is_quicker_to_search(orientation, len(boards)):
         check_boards(boards)
         goals = np.broadcast_to(goal, boards.shape)
-        if searched := sparing.search(boards, goals, orientation, budget):
+        if searched := small.search(boards, goals, orientation, budget):
             lengths[:] = [answer.answer for answer in searched]
             return
     entries = table.load(orientation, budget)

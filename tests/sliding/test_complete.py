@@ -11,7 +11,8 @@ import pytest
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.sliding import catalog
-from puzzlemill.solvers.sliding.complete import sparing, table
+from puzzlemill.solvers.sliding.complete import solve as small
+from puzzlemill.solvers.sliding.complete import table
 from puzzlemill.solvers.sliding.complete.index import indexer_of
 from puzzlemill.solvers.sliding.distances import distances
 from puzzlemill.solvers.sliding.symmetry import orientation_for
@@ -99,15 +100,15 @@ def test_a_few_boards_of_twelve_cells_do_not_wait_for_their_table(tmp_path, monk
     assert folder.listing() == []
 
 
-@pytest.mark.parametrize("stretches", [1000, 20])
+@pytest.mark.parametrize("slices", [1000, 20])
 def test_the_search_gives_the_tables_own_solutions_until_it_gives_way(
-    stretches, tmp_path, monkeypatch
+    slices, tmp_path, monkeypatch
 ):
     random = Random(5)
     cases = [(shuffled(3, 3, random), shuffled(3, 3, random), 3) for _ in range(150)]
     from_tables = solve(cases)
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path / "tables"))
-    monkeypatch.setattr(sparing, "MAX_CELLS", 9)
-    monkeypatch.setattr(sparing, "MOST_STRETCHES", stretches)
+    monkeypatch.setattr(small, "MAX_CELLS", 9)
+    monkeypatch.setattr(small, "MOST_SLICES", slices)
     assert [answer[:4] for answer in solve(cases)] == [answer[:4] for answer in from_tables]
-    assert bool(folder.listing()) == (stretches == 20)
+    assert bool(folder.listing()) == (slices == 20)

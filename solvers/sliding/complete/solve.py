@@ -1,28 +1,76 @@
-"""Boards of up to 12 cells, in at least two rows and columns."""
+"""Boards of up to 12 cells, in at least two rows and columns.
+
+The tables for 12 cells take long to build, so a few such boards are searched instead. The search
+finds the solution that the table would give: the first of the shortest.
+"""
+
+import time
+from collections import Counter
 
 from puzzlemill.solvers.answers import Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array, Texts
 from puzzlemill.solvers.sliding.arrays import boards_of
-from puzzlemill.solvers.sliding.complete import lookup, sparing, table
+from puzzlemill.solvers.sliding.complete import MAX_CELLS, lookup, table
 from puzzlemill.solvers.sliding.complete.index import MOVE_BITS, MOVE_MASK, indexer_of, labels_of
+from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import Orientation, orientation_of
 
 FEW = 64  # so many boards are looked up in plain Python sooner than Numba is imported
+MOST_SEARCHED = 200  # more boards than this at once repay their table
+WORK_A_SLICE = 100_000
+MOST_SLICES = 1000  # a process searches for so many, a few seconds, before it builds the table
+
+_slices_searched: Counter[str] = Counter()
 
 
 def solve(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:
     """`goal_of` gives each board's goal. Those it names all have their blank in one cell."""
     orientation = orientation_of(goals[goal_of[0]])
-    if sparing.is_worthwhile(orientation, len(texts)):
+    if is_quicker_to_search(orientation, len(texts)):
         boards = boards_of(texts, *goals.shape[1:])
-        if searched := sparing.search(boards, goals[goal_of], orientation, budget):
+        if searched := search(boards, goals[goal_of], orientation, budget):
             return Answers.of(searched)
     entries = table.load(orientation, budget)
     if len(texts) <= FEW:
         pairs = zip(boards_of(texts, *goals.shape[1:]), goals[goal_of], strict=True)
         return Answers.of([_look_up(board, goal, orientation, entries) for board, goal in pairs])
     return lookup.solve(texts, goals.reshape(len(goals), -1), goal_of, orientation, entries)
+
+
+def is_quicker_to_search(orientation: Orientation, count: int) -> bool:
+    return (
+        orientation.frame.cells == MAX_CELLS
+        and count <= MOST_SEARCHED
+        and not table.exists(orientation)
+    )
+
+
+def search(
+    boards: Array, goals: Array, orientation: Orientation, budget: Budget
+) -> list[Answer] | None:
+    """For boards and a goal each. None once the table has become the cheaper way."""
+    from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
+
+    name, answers = table.name_of(orientation), []
+    for board, goal in zip(boards, goals, strict=True):
+        if not solvable(board[None], goal)[0]:
+            answers.append(Answer(Status.UNSOLVABLE))
+            continue
+        prover = ManhattanProver(orientation.frame, orientation.enter(board, goal))
+        prover.deepen(0)  # compiles, before the clock runs
+        start, moves = time.monotonic(), None
+        while moves is None:
+            if _slices_searched[name] >= MOST_SLICES:
+                return None
+            _slices_searched[name] += 1
+            budget.raise_if_cancelled()
+            moves = prover.deepen(WORK_A_SLICE)
+        solution, spent = orientation.spell(moves), time.monotonic() - start
+        answers.append(
+            Answer(Status.SOLVED, len(moves), len(moves), solution, "", spent, prover.nodes)
+        )
+    return answers
 
 
 def _look_up(board: Array, goal: Array, orientation: Orientation, entries: Array) -> Answer:
