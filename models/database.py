@@ -11,11 +11,13 @@ import filelock
 from sqlalchemy import Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
+from puzzlemill import waits
 from puzzlemill.errors import Unusable
 from puzzlemill.models.errors import in_our_terms
 from puzzlemill.models.timing import lease_seconds
 from puzzlemill.models.urls import database_url, public_cause, public_name
 
+WAITING_TO_WRITE = "waiting for another process that is writing to the database"
 APPLICATION = "puzzlemill"
 OLDEST_SQLITE = (3, 35)  # the first with RETURNING
 SQLITE_BUSY_SECONDS = 30
@@ -96,7 +98,7 @@ class Database:
         connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         # SQLite's waiters poll, so a busy writer would starve them. Whoever waits holds the
         # turnstile, which keeps the busy one from starting again. It is only a courtesy.
-        with ExitStack() as turn:
+        with waits.announced(WAITING_TO_WRITE), ExitStack() as turn:
             with suppress(OSError):
                 turn.enter_context(self._turnstile.acquire(TURNSTILE_SECONDS, 0.002))
             connection.exec_driver_sql("BEGIN IMMEDIATE")

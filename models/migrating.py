@@ -7,6 +7,7 @@ from pathlib import Path
 
 from sqlalchemy import Connection, func, inspect, select, text
 
+from puzzlemill import waits
 from puzzlemill.errors import PuzzlemillError, Unavailable
 from puzzlemill.models.database import SQLITE_BUSY_SECONDS, Database
 from puzzlemill.models.migrations import REVISIONS, VERSION_TABLE
@@ -40,7 +41,10 @@ def migrate(
 
     if database.is_sqlite:
         _use_wal(database)
-    with database.write() as connection:
+    with (
+        waits.announced("bringing the database to this version's format"),
+        database.write() as connection,
+    ):
         if not database.is_sqlite:
             connection.execute(select(func.pg_advisory_xact_lock(MIGRATION_LOCK)))
         revision = _revision(database, connection, revisions)

@@ -12,6 +12,8 @@ import functools
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
+from puzzlemill.solvers.columns import Array
+
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
@@ -75,6 +77,13 @@ def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
     from puzzlemill.solvers import jit
 
     return jit.intrinsic(definition)
+
+
+def read_only(array: Array) -> Array:
+    """A view. Numba compiles a kernel once for writable arrays and again for read-only ones."""
+    view = array.view()
+    view.flags.writeable = False
+    return view
 
 
 @Instruction

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array, Texts
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.compiling import read_only, step
 from puzzlemill.solvers.puzzles import Puzzles
 
 ZERO = ord("0")
@@ -31,9 +31,9 @@ class Grids(NamedTuple):
 
 
 def grids_of(puzzles: Puzzles, time: ArrayLike = ()) -> Grids:
-    """The numbers are copied: Numba compiles a kernel anew for an array that is read-only."""
+    """Always with the same types, wherever the puzzles came from, so that kernels compile once."""
     columns = (puzzles.text.offsets, puzzles.rows, puzzles.cols, time)
-    return Grids(puzzles.text.data, *(np.array(column, np.int64) for column in columns))
+    return Grids(read_only(puzzles.text.data), *(np.array(column, np.int64) for column in columns))
 
 
 def solve_in_slices(

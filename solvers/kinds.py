@@ -51,6 +51,14 @@ class Wording(NamedTuple):
     between: str = ""  # what separates one puzzle's line from the next, besides the newline
 
 
+class WarmUp(NamedTuple):
+    """A tiny job that calls some kernels the way real work does, and so has them compiled."""
+
+    name: str  # shown to the user, and unique among all kinds
+    group: str  # `puzzlemill compile` takes these
+    run: Callable[[], object]
+
+
 NUMBER = Wording("{answer}", "-1")
 
 
@@ -173,6 +181,18 @@ class Kind(ABC):
 
     def preload(self) -> None:  # noqa: B027
         """Import the solver. A worker calls this once, so that its child processes need not."""
+
+    def warm_ups(self) -> Sequence[WarmUp]:
+        """Between them they call every kernel of this kind. The slowest to compile comes first."""
+        return ()
+
+    def solve_sample(self, text: str, **rules: Any) -> Answers:
+        """Solve one puzzle in its one-line form, for a warm-up."""
+        from puzzlemill.solvers.budget import Budget
+        from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+
+        puzzle = Puzzle(self.name, text, *self.shape(text), self.rules_of(rules))
+        return self.solve(Puzzles.of([puzzle]), Budget())
 
     # Replaying and drawing
 

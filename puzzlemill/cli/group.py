@@ -23,6 +23,7 @@ MODULE_OF = {
     "worker": "worker",
     "serve": "serve",
     "tables": "tables",
+    "compile": "compile",
     "proofs": "proofs",
 }
 

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.solvers.directions import letters_of, without_prose
 from puzzlemill.solvers.grid_kind import GridKind, count_among
-from puzzlemill.solvers.kinds import Parsed, Replay, Wording, Written
+from puzzlemill.solvers.kinds import Parsed, Replay, WarmUp, Wording, Written
 from puzzlemill.solvers.literals import Fault, plain, quoted, whole_number
 from puzzlemill.solvers.rules import Rule
 
@@ -102,6 +103,14 @@ class Maze(GridKind):
 
     def preload(self) -> None:
         import_module("puzzlemill.solvers.maze.solve")
+        import_module("puzzlemill.solvers.jit")
+
+    def warm_ups(self) -> Sequence[WarmUp]:
+        solve = partial(self.solve_sample, "S./.D", time=2)
+        return [
+            WarmUp("mazes without revisits", "grids", partial(solve, revisit=False)),
+            WarmUp("mazes with revisits", "grids", solve),
+        ]
 
     def replay(self, puzzle: Puzzle, solution: str) -> Replay:
         from puzzlemill.solvers.maze.replay import replay

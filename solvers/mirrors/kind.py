@@ -8,7 +8,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from puzzlemill.solvers.grid_kind import GridKind
-from puzzlemill.solvers.kinds import Replay, Written
+from puzzlemill.solvers.kinds import Replay, WarmUp, Written
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.answers import Answers
@@ -43,6 +43,10 @@ class Mirrors(GridKind):
 
     def preload(self) -> None:
         import_module("puzzlemill.solvers.mirrors.solve")
+        import_module("puzzlemill.solvers.jit")
+
+    def warm_ups(self) -> Sequence[WarmUp]:
+        return [WarmUp("mirrors", "grids", lambda: self.solve_sample("#./#."))]
 
     def replay(self, puzzle: Puzzle, solution: str) -> Replay:
         from puzzlemill.solvers.mirrors.replay import replay

@@ -8,7 +8,7 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.solvers.grid_kind import GRID_CHARACTERS, count_among
-from puzzlemill.solvers.kinds import Kind, ParseContext, Parsed, Replay, Wording, Written
+from puzzlemill.solvers.kinds import Kind, ParseContext, Parsed, Replay, WarmUp, Wording, Written
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
@@ -130,6 +130,11 @@ class Sliding(Kind):
 
     def preload(self) -> None:
         import_module("puzzlemill.solvers.sliding.solve")
+
+    def warm_ups(self) -> Sequence[WarmUp]:
+        from puzzlemill.solvers.sliding.warm_ups import WARM_UPS
+
+        return WARM_UPS
 
     def replay(self, puzzle: Puzzle, solution: str) -> Replay:
         from puzzlemill.solvers.sliding.replay import replay

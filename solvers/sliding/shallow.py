@@ -49,7 +49,7 @@ def solve(boards: Array, goals: Array, orientation: Orientation) -> list[Answer]
             return None
         _nodes[frame] += nodes
         solution, spent = orientation.spell(np.array(moves, np.uint8)), time.monotonic() - start
-        answers.append(Answer(Status.SOLVED, len(moves), len(moves), solution, "", spent))
+        answers.append(Answer(Status.SOLVED, len(moves), len(moves), solution, "", spent, nodes))
     return answers
 
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.columns import NEWLINE, Array, Texts
-from puzzlemill.solvers.compiling import count_ones, kernel, step
+from puzzlemill.solvers.compiling import count_ones, kernel, read_only, step
 from puzzlemill.solvers.sliding.complete.index import (
     MOVE_BITS,
     MOVE_MASK,
@@ -43,7 +43,8 @@ def solve(
     walkers = Walkers(*np.empty((3, count), np.int64))
     lengths, offsets = np.empty(count, np.int64), np.zeros(count + 1, np.int64)
     labels, cell_of = labels_of(orientation, goals), np.argsort(orientation.cells)
-    _read(texts.data, goal_of, labels, cell_of, indexer, _terms(indexer), entries, walkers, lengths)
+    text, goal_of = read_only(texts.data), goal_of.astype(np.int64)
+    _read(text, goal_of, labels, cell_of, indexer, _terms(indexer), entries, walkers, lengths)
     np.cumsum(np.maximum(lengths, 0) + 1, out=offsets[1:])
     spelt = np.empty(offsets[-1], np.uint8)
     letters, walking = np.frombuffer(orientation.letters, np.uint8), np.empty(ABREAST, np.uint32)
@@ -58,11 +59,11 @@ def measure(
     indexer = indexer_of(orientation)
     labels = np.full(256, NO_TILE, np.uint8)
     labels[: indexer.cells] = labels_of(orientation, goal.ravel())
-    frozen = boards.view()
-    frozen.flags.writeable = False
     # A tuple's length is part of its type, so the loop over the cells is unrolled.
     cells = tuple(orientation.cells.astype(np.uint8))
-    return _measure(frozen, cells, labels, indexer, _terms(indexer)[labels], entries, lengths)
+    return _measure(
+        read_only(boards), cells, labels, indexer, _terms(indexer)[labels], entries, lengths
+    )
 
 
 def _terms(indexer: Indexer) -> Array:

@@ -1,0 +1,69 @@
+"""Tiny jobs that, between them, call every kernel for boards."""
+
+import numpy as np
+
+from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.kinds import KINDS, WarmUp
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.sliding.complete import MAX_CELLS, lookup, table
+from puzzlemill.solvers.sliding.complete.solve import FEW
+from puzzlemill.solvers.sliding.goals import text_of
+from puzzlemill.solvers.sliding.solvability import solvable
+from puzzlemill.solvers.sliding.symmetry import orientation_for
+
+SEARCH_SECONDS = 0.3
+
+
+def _small_boards() -> None:
+    KINDS["sliding"].solve(_copies(_shuffled(2, 3), FEW + 1), Budget())
+    # `lookup.measure` is compiled for each number of cells. With no board, it reads no table.
+    entries = table.load(orientation_for(2, 3, 0), Budget())
+    for rows, cols in [(3, 3), *((rows, 2) for rows in range(2, MAX_CELLS // 2 + 1))]:
+        goal, no_boards = np.arange(rows * cols), np.empty((0, rows * cols), np.uint8)
+        orientation = orientation_for(rows, cols, 0)
+        lookup.measure(no_boards, goal, orientation, entries, np.empty(0, np.int32))
+
+
+def _pattern_search() -> None:
+    from puzzlemill.solvers.sliding.patterns import beam, heuristic
+    from puzzlemill.solvers.sliding.patterns.plans import starter_plan
+
+    KINDS["sliding"].solve(_copies(_shuffled(4, 4), 1), Budget())
+    tables = heuristic.build_in_memory(starter_plan(orientation_for(4, 4, 0).frame))
+    beam.search(tables.heuristic, np.arange(16, dtype=np.uint8), 1, 1, Budget().cancel_flag)
+
+
+def _large_boards() -> None:
+    for side in 6, 20:
+        KINDS["sliding"].solve(_copies(_shuffled(side, side), 1), Budget(SEARCH_SECONDS))
+
+
+def _replays() -> None:
+    from puzzlemill.solvers.sliding.replay_many import legal_replays
+
+    legal_replays(_copies(np.arange(4).reshape(2, 2), 1), [("R", "blank")])
+
+
+def _shuffled(rows: int, cols: int) -> Array:
+    """A solvable board, and always the same one."""
+    keys = np.random.RandomState(0).random_sample((20, rows * cols))
+    boards = keys.argsort().reshape(-1, rows, cols)
+    goal = np.roll(np.arange(rows * cols), -1).reshape(rows, cols)
+    board: Array = boards[solvable(boards, goal)][0]
+    return board
+
+
+def _copies(board: Array, count: int) -> Puzzles:
+    rows, cols = board.shape
+    return Puzzles.of(
+        [Puzzle("sliding", text_of(board.ravel().tolist(), cols), rows, cols)] * count
+    )
+
+
+WARM_UPS = (
+    WarmUp("large boards", "search", _large_boards),
+    WarmUp("boards on pattern tables", "search", _pattern_search),
+    WarmUp("boards of up to 12 cells", "small", _small_boards),
+    WarmUp("the replay of many boards", "check", _replays),
+)
