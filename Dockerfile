@@ -3,6 +3,7 @@ FROM ${PYTHON_IMAGE}
 
 ENV PATH=/opt/puzzlemill/bin:$PATH \
     NUMBA_CACHE_DIR=/var/cache/puzzlemill/kernels \
+    PUZZLEMILL_PORTABLE_KERNELS=1 \
     PUZZLEMILL_TABLES=/var/cache/puzzlemill/tables
 
 # The dependencies have a layer of their own, which a change of the source leaves in place.
@@ -16,13 +17,15 @@ RUN python -m venv /opt/puzzlemill \
 COPY . /src
 RUN pip install --no-cache-dir --no-deps --no-build-isolation /src
 
-# Which kernels to compile now: "all", or groups named in docker/warm_kernels.py.
-# Any user may write the cache, since another model of CPU compiles its own kernels, and `cli`
+# Which kernels to compile now: "all", or groups of `puzzlemill compile`. They serve any x86-64
+# processor with AVX2, and the file `keep` saves them from being pruned as the image grows old.
+# Any user may write the cache, since an older processor compiles its own kernels, and `cli`
 # may run as the owner of the mounted folder.
 ARG KERNELS=all
-RUN python /src/docker/warm_kernels.py ${KERNELS} \
+RUN puzzlemill compile ${KERNELS} \
+ && touch "$NUMBA_CACHE_DIR/puzzlemill/keep" \
  && useradd --uid 1000 --create-home puzzlemill \
- && mkdir -p "$NUMBA_CACHE_DIR" "$PUZZLEMILL_TABLES" /data \
+ && mkdir -p "$PUZZLEMILL_TABLES" /data \
  && chown puzzlemill /data \
  && chmod -R a+rwX /var/cache/puzzlemill
 

@@ -1,9 +1,12 @@
 """The package, installed away from the checkout, in a folder with modules of the user's own."""
 
+import importlib.util
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 import pytest
@@ -11,6 +14,7 @@ import pytest
 from tests.support import ROOT, cli, missing
 
 OFFLINE = ("--no-deps", "--no-build-isolation", "--no-index", "--no-compile")
+NEEDED = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
 USE = """
 import puzzlemill, models
 assert puzzlemill.__file__.startswith({target!r}) and models.MINE
@@ -68,6 +72,35 @@ def test_a_clone_without_links_runs_the_example_and_finds_its_tests(tmp_path):
     example = ("solve", "--example", "--to=judge")
     assert run(target / "bin" / "puzzlemill", *example, **elsewhere) == cli(*example).stdout
     run(sys.executable, "-m", "pytest", "--collect-only", "tests/sliding", cwd=clone)
+
+
+@pytest.mark.parametrize("tool", ["pipx", "uv"])
+def test_the_readmes_install_as_a_tool_works_from_a_git_url(tool, tmp_path):
+    """The tool's environment borrows this one's packages, so that nothing is downloaded."""
+    [line] = re.findall(rf"^{tool} .*install \.$", (ROOT / "README.md").read_text(), re.MULTILINE)
+    borrowed = [path for path in sys.path if path.endswith("site-packages")]
+    (tmp_path / "no-dependencies.txt").write_text(
+        "".join(f"{re.match(r'[a-z-]+', one)[0]}; sys_platform == 'none'\n" for one in NEEDED)
+    )
+    env = {
+        **os.environ,
+        "PYTHONPATH": os.pathsep.join(borrowed),
+        **dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"), str(tmp_path / "bin")),
+        **dict.fromkeys(("PIPX_HOME", "PIPX_MAN_DIR", "UV_TOOL_DIR"), str(tmp_path / "tools")),
+        "UV_CACHE_DIR": str(tmp_path / "cache"),
+    }
+    offline = {
+        "pipx": [f"--pip-args={' '.join(OFFLINE)}"],
+        "uv": [
+            *("--offline", "--no-build-isolation", f"--python={sys.executable}"),
+            f"--overrides={tmp_path / 'no-dependencies.txt'}",
+        ],
+    }
+    if not importlib.util.find_spec(tool):
+        missing(tool)
+    run(sys.executable, "-m", *line.split()[:-1], *offline[tool], git_url(tmp_path), env=env)
+    example = ("solve", "--example", "--to=judge")
+    assert run(tmp_path / "bin/puzzlemill", *example, cwd=tmp_path, env=env) == cli(*example).stdout
 
 
 @pytest.mark.parametrize("source", [wheel, wheel_without_links, git_url])

@@ -9,8 +9,9 @@ from tests.containers.docker import docker
 
 pytestmark = pytest.mark.xdist_group("containers")
 
-BOARD = {"board": "4 1 2/5 0 3"}  # its kernels are in the image
-BEAM = {"grid": ".#./.../.#."}  # and these are not
+# Both are too much work for the interpreter.
+BOARDS = [{"board": "4 1 2/5 0 3"}] * 100  # their kernels are in the image
+BEAM = {"grid": "/".join([".#" + "." * 1998] * 2000)}  # and this one's is not
 MACHINE = (
     "from puzzlemill.solvers import machine; print(machine.core_count(), machine.bytes_a_core())"
 )
@@ -29,14 +30,15 @@ def test_a_read_only_container_solves(image, mounts, options):
     run = ["docker", "run", "--rm", "--interactive", "--network=none", "--read-only", *mounts]
     done = subprocess.run(
         [*run, image, "solve", "-", "--to=jsonl", *options],
-        input=f"{json.dumps(BOARD)}\n{json.dumps(BEAM)}\n",
+        input="".join(json.dumps(record) + "\n" for record in (*BOARDS, BEAM)),
         capture_output=True,
         text=True,
         timeout=600,
     )
     assert done.returncode == 0, done.stderr
-    assert [json.loads(line)["answer"] for line in done.stdout.splitlines()] == [5, 2]
+    assert [json.loads(line)["answer"] for line in done.stdout.splitlines()] == [5] * 100 + [2]
     assert "NUMBA_CACHE_DIR" in done.stderr
+    assert "solver mirrors" in done.stderr and "solver sliding" not in done.stderr
 
 
 @pytest.mark.parametrize(("setting", "cap"), [("", 600 << 20), ("300", 300_000_000)])

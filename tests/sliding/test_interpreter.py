@@ -116,5 +116,5 @@ def test_the_example_is_solved_on_a_new_installation_without_numba(tmp_path, mon
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path / "tables"))
     command = [sys.executable, "-X", "importtime", "-m", "puzzlemill", "solve", "--example"]
     done = subprocess.run(command, capture_output=True, text=True, check=True)
-    assert "7 solved" in done.stderr and "sqlalchemy" in done.stderr
+    assert "6 solved, 3 unsolvable" in done.stderr and "sqlalchemy" in done.stderr
     assert "numba" not in done.stderr

@@ -4,6 +4,7 @@ import sys
 import time
 
 import pytest
+from numba.core.codegen import get_host_cpu_features
 
 pytestmark = pytest.mark.core
 
@@ -24,6 +25,12 @@ from puzzlemill.solvers.compiling import step
 def number():
     return {} + BY_NAME
 """
+ANOTHER_MODEL = """
+from llvmlite import binding
+features = binding.get_host_cpu_features()
+features["sha"] ^= True
+binding.get_host_cpu_name, binding.get_host_cpu_features = lambda: "haswell", lambda: features
+"""
 USE = """
 from caller import total
 from puzzlemill import waits
@@ -43,9 +50,9 @@ def write(home, number=10, by_name=0, by_module=0):
 
 @pytest.fixture
 def said(tmp_path):
-    def run(home, cache=tmp_path / "cache"):
+    def run(home, cache=tmp_path / "cache", before=""):
         env = {**os.environ, "NUMBA_CACHE_DIR": str(cache), "PYTHONDONTWRITEBYTECODE": "1"}
-        command = [sys.executable, "-c", USE]
+        command = [sys.executable, "-c", before + USE]
         output = subprocess.check_output(command, cwd=home, env=env, stderr=subprocess.STDOUT)
         return output.decode().strip()
 
@@ -71,6 +78,25 @@ def test_a_damaged_file_is_replaced_and_a_long_unused_one_is_removed(tmp_path, s
     assert said(tmp_path) == "compiling 11 10.5"
     assert said(tmp_path) == "11 10.5"
     assert not unused.exists()
+
+
+def test_a_folder_marked_to_be_kept_is_not_pruned(tmp_path, said):
+    home = tmp_path / "cache" / "puzzlemill"
+    home.mkdir(parents=True)
+    for name in ("keep", "old.kernel"):
+        (home / name).touch()
+        os.utime(home / name, (0, 0))
+    assert said(write(tmp_path)) == "compiling 11 10.5"
+    assert (home / "old.kernel").exists()
+
+
+@pytest.mark.skipif("+avx2" not in get_host_cpu_features(), reason="needs a processor with AVX2")
+def test_portable_kernels_are_shared_by_processors_with_avx2_only(tmp_path, said, monkeypatch):
+    monkeypatch.setenv("PUZZLEMILL_PORTABLE_KERNELS", "1")
+    assert said(write(tmp_path)) == "compiling 11 10.5"
+    assert said(tmp_path, before=ANOTHER_MODEL) == "11 10.5"
+    monkeypatch.setenv("NUMBA_ENABLE_AVX", "0")
+    assert said(tmp_path) == "compiling 11 10.5"
 
 
 def test_kernels_run_without_a_folder_to_keep_them_in(tmp_path, said):
