@@ -6,7 +6,7 @@ from typing import NamedTuple
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.generator.quota import Drawn, Quota, Seen
 from puzzlemill.solvers.generator.request import Refused, Request
-from puzzlemill.solvers.generator.sampling import streams_for
+from puzzlemill.solvers.generator.rng import streams_for
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.solvers.puzzles import Puzzles
 
@@ -24,23 +24,25 @@ def generate(request: Request) -> Iterator[Generated]:
     if (kind := KINDS[request.kind].generator()) is None:
         raise Refused(f"puzzles of the kind {request.kind} cannot be generated")
     seen = Seen()
-    shuffling, *drawing = streams_for(request.seed, 3)
+    order_rng, *draw_rngs = streams_for(request.seed, 3)
     unsolvable = int(request.total * request.unsolvable + 0.5)
     left = [unsolvable, request.total - unsolvable]
     quotas = [Quota(bool(at), wanted, request.cells, seen) for at, wanted in enumerate(left)]
-    piles = [_Pile(kind.draw(request, *pair)) for pair in zip(quotas, drawing, strict=True)]
+    buffers = [_Buffer(kind.draw(request, *pair)) for pair in zip(quotas, draw_rngs, strict=True)]
     block = min(max(BLOCKS, request.total // BLOCKS), quotas[0].most_at_once)
     while size := min(block, sum(left)):
-        first = int(shuffling.hypergeometric(left[0], left[1], size))
+        first = int(order_rng.hypergeometric(left[0], left[1], size))
         counts = [first, size - first]
-        parts = [pile.take(count) for pile, count in zip(piles, counts, strict=True) if count]
+        parts = [buffer.take(count) for buffer, count in zip(buffers, counts, strict=True) if count]
         left = [left[0] - counts[0], left[1] - counts[1]]
-        order = shuffling.permutation(size)
+        order = order_rng.permutation(size)
         drawn = Drawn.concat(parts).take(order)
         yield Generated(kind.puzzles_of(request, drawn), order >= first, drawn.steps)
 
 
-class _Pile:
+class _Buffer:
+    """Hands out exact counts, from rounds of any size."""
+
     def __init__(self, rounds: Iterator[Drawn]) -> None:
         self._rounds = rounds
         self._spare: list[Drawn] = []

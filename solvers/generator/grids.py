@@ -1,7 +1,7 @@
 """Grids drawn at random, and kept if the solver gives them the verdict that is wanted.
 
-Chance alone may never give it: a large, dense grid of mirrors is always solvable. So after a
-poor round the verdict is planted, by cells that must be solid and cells that must be clear.
+Chance alone may never give it: a large, dense grid of mirrors is always solvable. So after a round
+that keeps few, the verdict is *planted*: a *plan* says which cells must be solid, and which clear.
 """
 
 from collections.abc import Callable, Iterator
@@ -12,7 +12,7 @@ from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.columns import NEWLINE, Array, Texts
 from puzzlemill.solvers.generator.quota import Drawn, Quota
 from puzzlemill.solvers.generator.request import Refused, Request
-from puzzlemill.solvers.generator.sampling import Random
+from puzzlemill.solvers.generator.rng import Random
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 
 SLASH = ord("/")
@@ -22,7 +22,7 @@ MOST_PLANTED = 256  # in a round, since each plan is made in Python
 PATIENCE = 40  # rounds without a new grid
 
 
-def sift(
+def rejection_sample(
     quota: Quota,
     candidates: Callable[[int, bool], Drawn],
     statuses: Callable[[Drawn], Array],
@@ -41,7 +41,7 @@ def sift(
 
 
 def scatter(rng: Random, count: int, cells: int, density: float, plan: Array | None) -> Array:
-    """Which cells are solid. A plan moves them and keeps their number, so the density holds."""
+    """Which cells are solid. A plan changes where they are, but not how many."""
     keys = rng.random_sample((count, cells))
     if plan is None:
         return keys < density

@@ -26,7 +26,7 @@ class Drawn(NamedTuple):
 
 
 class Seen:
-    """A hash of every puzzle so far, in sorted runs. A clash loses a puzzle and repeats none."""
+    """A hash of every puzzle so far, in sorted runs. A collision only drops a new puzzle."""
 
     def __init__(self) -> None:
         self._runs: list[Array] = []
@@ -69,7 +69,7 @@ class Quota:
 
     @property
     def round_size(self) -> int:
-        """How many candidates to draw next. It grows while they bring nothing."""
+        """How many candidates to draw next. It doubles after a round with no new puzzle."""
         return min((self.missing + self.missing // 4) << self.barren_rounds, self.most_at_once)
 
     def admit(self, drawn: Drawn) -> Drawn:

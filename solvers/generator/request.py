@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.generator.quota import Drawn, Quota
-    from puzzlemill.solvers.generator.sampling import Random
+    from puzzlemill.solvers.generator.rng import Random
     from puzzlemill.solvers.puzzles import Puzzles
 
 MAX_COUNT = 100_000_000

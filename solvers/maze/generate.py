@@ -7,10 +7,10 @@ import numpy as np
 
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.columns import Array, Labels
-from puzzlemill.solvers.generator.grids import CLEAR, grids_from_cells, scatter, sift
+from puzzlemill.solvers.generator.grids import CLEAR, grids_from_cells, rejection_sample, scatter
 from puzzlemill.solvers.generator.quota import Drawn, Quota
 from puzzlemill.solvers.generator.request import Refused, Request, Span
-from puzzlemill.solvers.generator.sampling import Random, below
+from puzzlemill.solvers.generator.rng import Random, below
 from puzzlemill.solvers.maze.bfs import solve_with_revisits
 from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.no_revisit.solve import solve_by_effort
@@ -39,7 +39,7 @@ def draw(request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
 
     advice = "try another --density or --time, or a larger --size"
     described = f"{request.size} mazes of density {density:.3g} and time {times}; {advice}"
-    yield from sift(
+    yield from rejection_sample(
         quota, candidates, lambda drawn: _solve(puzzles_of(request, drawn)).status, described
     )
 

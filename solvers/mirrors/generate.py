@@ -7,10 +7,16 @@ import numpy as np
 from puzzlemill.solvers.answers import NONE
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generator.grids import CLEAR, SOLID, grids_from_cells, scatter, sift
+from puzzlemill.solvers.generator.grids import (
+    CLEAR,
+    SOLID,
+    grids_from_cells,
+    rejection_sample,
+    scatter,
+)
 from puzzlemill.solvers.generator.quota import Drawn, Quota
 from puzzlemill.solvers.generator.request import Refused, Request
-from puzzlemill.solvers.generator.sampling import Random, below
+from puzzlemill.solvers.generator.rng import Random, below
 from puzzlemill.solvers.mirrors.solve import MIRROR, solve
 from puzzlemill.solvers.puzzles import Puzzles
 
@@ -40,7 +46,7 @@ def draw(request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
 
     advice = "try another --density, or a larger --size"
     described = f"{request.size} grids of density {density:.3g}; {advice}"
-    yield from sift(quota, candidates, statuses, described)
+    yield from rejection_sample(quota, candidates, statuses, described)
 
 
 def puzzles_of(request: Request, drawn: Drawn) -> Puzzles:

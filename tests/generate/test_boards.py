@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from puzzlemill import InputError, distances
-from puzzlemill.solvers.sliding.generate import climbing, layers
+from puzzlemill.solvers.sliding.generate import layers, walks
 from puzzlemill.solvers.sliding.goals import goal_tiles, tiles_of
 from tests.generate.making import made, run
 from tests.sliding import reference
@@ -17,7 +17,7 @@ def depths_of(records):
 
 @pytest.fixture
 def no_listing(monkeypatch):
-    """Shallow boards are listed, which would hide a fault of the table or of the climb."""
+    """Shallow boards are listed, which would hide a fault of the table or of the walks."""
     monkeypatch.setattr(layers, "MOST_TILES", 0)
 
 
@@ -63,7 +63,7 @@ def test_a_range_is_spread_evenly_as_far_as_its_depths_have_boards():
 
 
 @pytest.mark.parametrize(("side", "goal"), [(4, "snail"), (6, "blank-first")])
-def test_a_climb_ends_at_the_true_depth(no_listing, side, goal):
+def test_a_local_search_ends_at_the_true_depth(no_listing, side, goal):
     truth = reference.breadth_first(goal_tiles(goal, side, side), side, deepest=10)
     boards = depths_of(made(f"sliding --size {side}x{side} --goal {goal} --depth 9-10 --count 20"))
     assert len(boards) == 20 and set(boards.values()) == {9, 10}
@@ -75,8 +75,8 @@ def test_a_deep_15_puzzle():
     assert distances([[board[at : at + 4] for at in range(0, 16, 4)]]).tolist() == [48]
 
 
-def test_a_walk_that_only_strays_is_as_deep_as_it_is_long(no_listing, monkeypatch):
-    monkeypatch.setattr(climbing, "PROVEN_DEPTH", 0)
+def test_a_monotone_walk_is_as_deep_as_it_is_long(no_listing, monkeypatch):
+    monkeypatch.setattr(walks, "PROVEN_DEPTH", 0)
     truth = reference.breadth_first(reference.ordered(3, 6), 6, deepest=12)
     boards = depths_of(made("sliding --size 3x6 --depth 12 --count 30"))
     assert set(boards.values()) == {12} and boards.items() <= truth.items()
@@ -112,7 +112,7 @@ def test_what_cannot_be_met_is_refused(options, reason):
 def test_the_deepest_depths_are_the_published_ones():
     lines = (CASES / "truth" / "depth_counts.tsv").read_text().splitlines()
     deepest = {size: int(depth) for size, depth, _ in (x.split() for x in lines if x[0] != "#")}
-    assert all(deepest[f"{b}x{a}"] == depth for (a, b), depth in climbing.DEEPEST.items())
+    assert all(deepest[f"{b}x{a}"] == depth for (a, b), depth in walks.DEEPEST.items())
 
 
 @pytest.mark.skipif(not os.environ.get("PUZZLEMILL_LONG_TESTS"), reason="it builds a large table")

@@ -1,6 +1,6 @@
 // A maze and its walk. A repeat such as (LR)*500000 is shown once, and counted in full.
 
-import { STEPS, between, gridOf } from "./sheet.js";
+import { STEPS, between, gridOf } from "./surface.js";
 import { number } from "./words.js";
 
 const WALL_PIXEL = [110, 120, 135, 150];
@@ -41,17 +41,17 @@ export function mazeScene({ puzzle, solution, time: steps }) {
   }
 
   /** Each stretch of the walk is drawn once, however often it is walked. */
-  function trailOf(sheet) {
-    const firstVisit = new Int32Array(sheet.blockRows * sheet.blockCols).fill(NEVER);
+  function trailOf(surface) {
+    const firstVisit = new Int32Array(surface.blockRows * surface.blockCols).fill(NEVER);
     const stretches = new Map();
     seek(0);
     for (let frame = 1; frame <= letters.length; frame++) {
       const fromRow = row;
       const fromCol = col;
       seek(frame);
-      const block = sheet.blockOf(row, col);
+      const block = surface.blockOf(row, col);
       if (firstVisit[block] === NEVER) firstVisit[block] = frame;
-      if (!sheet.isDetailed) continue;
+      if (!surface.isDetailed) continue;
       const middle = (fromRow + row) * 2 * cols + fromCol + col;
       if (!stretches.has(middle))
         stretches.set(middle, { frame, line: [fromRow, fromCol, row, col] });
@@ -59,35 +59,35 @@ export function mazeScene({ puzzle, solution, time: steps }) {
     return { firstVisit, stretches: [...stretches.values()] };
   }
 
-  function painter(sheet) {
-    const { cell } = sheet;
-    const [floor, wall, light] = ["card", "unsolvable", "light"].map(sheet.colour);
-    sheet.clear();
-    if (sheet.isDetailed)
-      sheet.eachCell((r, c) => sheet.square(r, c, grid.at(r, c) === "X" ? wall : floor));
-    else sheet.blocks((r, c) => grid.at(r, c) === "X" && WALL_PIXEL);
-    const restore = sheet.keep();
-    const { firstVisit, stretches } = trailOf(sheet);
+  function painter(surface) {
+    const { cell } = surface;
+    const [floor, wall, light] = ["card", "unsolvable", "light"].map(surface.colour);
+    surface.clear();
+    if (surface.isDetailed)
+      surface.eachCell((r, c) => surface.square(r, c, grid.at(r, c) === "X" ? wall : floor));
+    else surface.blocks((r, c) => grid.at(r, c) === "X" && WALL_PIXEL);
+    const restore = surface.keep();
+    const { firstVisit, stretches } = trailOf(surface);
 
     return (time) => {
       seek(Math.floor(time));
       const [down, right] = STEPS[letters[taken]] ?? [0, 0];
       const walker = [between(row, row + down, time % 1), between(col, col + right, time % 1)];
       restore();
-      if (sheet.isDetailed) {
+      if (surface.isDetailed) {
         const walked = stretches.filter(({ frame }) => frame <= time).map(({ line }) => line);
-        sheet.lines([...walked, [row, col, ...walker]], Math.max(2, cell / 7), light);
+        surface.lines([...walked, [row, col, ...walker]], Math.max(2, cell / 7), light);
       } else {
-        sheet.blocks((_row, _col, block) => firstVisit[block] <= time && TRAIL_PIXEL);
+        surface.blocks((_row, _col, block) => firstVisit[block] <= time && TRAIL_PIXEL);
       }
       const radius = Math.max(6, cell * 0.3);
-      if (letters) sheet.disc(...walker, 1.35 * radius, light); // larger, so that it shows round S and D
+      if (letters) surface.disc(...walker, 1.35 * radius, light); // larger, so that it shows round S and D
       for (const [place, letter] of [
         [start, "S"],
         [door, "D"],
       ]) {
-        sheet.disc(...place, radius, sheet.colour("accent"));
-        sheet.text(...place, letter, radius * 1.2, sheet.colour("on-accent"));
+        surface.disc(...place, radius, surface.colour("accent"));
+        surface.text(...place, letter, radius * 1.2, surface.colour("on-accent"));
       }
     };
   }

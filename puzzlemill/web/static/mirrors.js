@@ -1,6 +1,6 @@
 // A mirror grid. Each frame takes the beam to one more mirror, and the last to the target.
 
-import { between, gridOf } from "./sheet.js";
+import { between, gridOf } from "./surface.js";
 import { number } from "./words.js";
 
 const MIRROR_PIXEL = [128, 138, 150, 170];
@@ -15,19 +15,19 @@ export function mirrorsScene({ puzzle, solution }) {
   const corners = [[0, -0.5], ...used, [rows - 1, cols - 0.5]];
   const frames = solution === null ? 0 : used.length + 1;
 
-  function painter(sheet) {
-    const { cell } = sheet;
-    const [floor, unused, accent, light] = ["card", "edge", "accent", "light"].map(sheet.colour);
-    sheet.clear();
-    if (sheet.isDetailed) {
-      sheet.eachCell((row, col) => {
-        sheet.square(row, col, floor);
-        if (grid.at(row, col) === "#") sheet.diamond(row, col, 0.28 * cell, unused);
+  function painter(surface) {
+    const { cell } = surface;
+    const [floor, unused, accent, light] = ["card", "edge", "accent", "light"].map(surface.colour);
+    surface.clear();
+    if (surface.isDetailed) {
+      surface.eachCell((row, col) => {
+        surface.square(row, col, floor);
+        if (grid.at(row, col) === "#") surface.diamond(row, col, 0.28 * cell, unused);
       });
     } else {
-      sheet.blocks((row, col) => grid.at(row, col) === "#" && MIRROR_PIXEL);
+      surface.blocks((row, col) => grid.at(row, col) === "#" && MIRROR_PIXEL);
     }
-    const restore = sheet.keep();
+    const restore = surface.keep();
     const width = Math.max(2, cell / 12);
 
     return (time) => {
@@ -40,19 +40,19 @@ export function mirrorsScene({ puzzle, solution }) {
         ];
       });
       restore();
-      if (sheet.isDetailed) sheet.lines(beam, 3 * width, `${light}44`);
-      sheet.lines(beam, width, light);
-      for (const place of sheet.isDetailed ? used.slice(0, reached) : []) {
-        sheet.diamond(...place, 0.46 * cell, accent);
-        sheet.diamond(...place, 0.16 * cell, light);
+      if (surface.isDetailed) surface.lines(beam, 3 * width, `${light}44`);
+      surface.lines(beam, width, light);
+      for (const place of surface.isDetailed ? used.slice(0, reached) : []) {
+        surface.diamond(...place, 0.46 * cell, accent);
+        surface.diamond(...place, 0.16 * cell, light);
       }
       const radius = Math.min(7, Math.max(4, cell / 5));
-      sheet.disc(...corners[0], radius, light);
-      sheet.disc(...corners.at(-1), radius, sheet.colour("ink"));
-      sheet.disc(
+      surface.disc(...corners[0], radius, light);
+      surface.disc(...corners.at(-1), radius, surface.colour("ink"));
+      surface.disc(
         ...corners.at(-1),
         radius / 2,
-        frames && time === frames ? light : sheet.colour("card"),
+        frames && time === frames ? light : surface.colour("card"),
       );
     };
   }

@@ -1,7 +1,7 @@
 // The form for a new batch.
 
 import { go } from "./address.js";
-import { detect, detected } from "./detecting.js";
+import { detect, detected } from "./preview.js";
 import { field, fill, h, valuesOf } from "./dom.js";
 import { optionFields } from "./options.js";
 import { latestOnly, upload } from "./server.js";

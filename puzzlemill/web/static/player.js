@@ -1,10 +1,10 @@
 // Plays, steps and scrubs a scene.
 //
-// A scene is {rows, cols, frames, label(frame), painter(sheet)}. The painter draws the scene at a
+// A scene is {rows, cols, frames, label(frame), painter(surface)}. The painter draws the scene at a
 // time from 0 to `frames`, which has a fraction while a move is under way.
 
 import { h } from "./dom.js";
-import { Sheet } from "./sheet.js";
+import { Surface } from "./surface.js";
 
 const FRAMES_A_SECOND = 4;
 const LONGEST_PLAY_SECONDS = 25;
@@ -103,7 +103,7 @@ export function player(scene, signal) {
 
   function layOut() {
     if (!element.clientWidth) return;
-    paint = scene.painter(new Sheet(canvas, scene, element.clientWidth));
+    paint = scene.painter(new Surface(canvas, scene, element.clientWidth));
     draw();
   }
 

@@ -1,6 +1,6 @@
 // A sliding board. A tile's colour comes from its place in the goal, so order shows at any size.
 
-import { STEPS, between } from "./sheet.js";
+import { STEPS, between } from "./surface.js";
 import { number } from "./words.js";
 
 const CORNERS = [
@@ -66,23 +66,23 @@ export function slidingScene({ puzzle, goal, solution }) {
     }
   }
 
-  const painter = (sheet) => (time) => {
+  const painter = (surface) => (time) => {
     seek(Math.floor(time));
-    sheet.clear();
-    if (!sheet.isDetailed) {
-      sheet.blocks((row, col) => tiles[row * cols + col] && colours[tiles[row * cols + col]]);
-      return sheet.disc(Math.floor(blank / cols), blank % cols, 3, "#fff");
+    surface.clear();
+    if (!surface.isDetailed) {
+      surface.blocks((row, col) => tiles[row * cols + col] && colours[tiles[row * cols + col]]);
+      return surface.disc(Math.floor(blank / cols), blank % cols, 3, "#fff");
     }
     const share = (1 - Math.cos(Math.PI * (time % 1))) / 2;
     const [down, right] = STEPS[moves[made]] ?? [0, 0];
-    const digits = sheet.cell * Math.min(0.42, 1.1 / String(tiles.length - 1).length);
-    sheet.eachCell((row, col) => {
+    const digits = surface.cell * Math.min(0.42, 1.1 / String(tiles.length - 1).length);
+    surface.eachCell((row, col) => {
       const tile = tiles[row * cols + col];
       if (!tile) return;
       const slid = row * cols + col === blank + shifts[moves[made]] ? share : 0;
       const place = [row - down * slid, col - right * slid];
-      sheet.square(...place, `rgb(${colours[tile].slice(0, 3)})`);
-      if (digits >= SMALLEST_DIGITS) sheet.text(...place, tile, digits, "#fff");
+      surface.square(...place, `rgb(${colours[tile].slice(0, 3)})`);
+      if (digits >= SMALLEST_DIGITS) surface.text(...place, tile, digits, "#fff");
     });
   };
 

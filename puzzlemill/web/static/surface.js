@@ -19,7 +19,7 @@ export function gridOf(text) {
   return { rows, cols, placeOf, at: (row, col) => text[row * (cols + 1) + col] };
 }
 
-export class Sheet {
+export class Surface {
   constructor(canvas, { rows, cols }, room) {
     const cell = Math.min((room - 2 * MARGIN) / cols, (TALLEST - 2 * MARGIN) / rows, LARGEST_CELL);
     const stretch = cell < DETAILED_CELL ? THINNEST : 0;
