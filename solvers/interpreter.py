@@ -26,12 +26,18 @@ enabled = True  # False sends every job to compiled code, as compiling ahead and
 _spent: defaultdict[object, float] = defaultdict(float)
 
 
+def is_worth_avoiding(function: Callable[..., Any]) -> bool:
+    """Whether a call of the kernel would wait for the compiler."""
+    kernel = cast(Kernel, function)
+    return enabled and not kernel.is_loaded and not kernel_cache.holds(kernel.body)
+
+
 def seconds_left(function: Callable[..., Any]) -> float:
     """How much longer the kernel is worth interpreting."""
     kernel = cast(Kernel, function)
     if not enabled or kernel.is_loaded:
         return 0.0
-    if not kernel_cache.holds(kernel.body):
+    if is_worth_avoiding(kernel):
         return SECONDS_TO_COMPILE - _spent[kernel]
     return 0.0 if "numba" in sys.modules else SECONDS_TO_LOAD - _spent[kernel]
 

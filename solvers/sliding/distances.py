@@ -15,7 +15,7 @@ from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.machine import core_count
 from puzzlemill.solvers.pool import Pool, result
 from puzzlemill.solvers.search import Search
-from puzzlemill.solvers.sliding import complete, lines
+from puzzlemill.solvers.sliding import complete, lines, shallow
 from puzzlemill.solvers.sliding.checking import as_boards, as_goal, check_boards, malformed
 from puzzlemill.solvers.sliding.complete import lookup, table
 from puzzlemill.solvers.sliding.complete import solve as small
@@ -62,7 +62,7 @@ def _look_up(boards: Array, goal: Array, lengths: Array, pool: Pool) -> None:
     if small.is_quicker_to_search(orientation, len(boards)):
         check_boards(boards)
         goals = np.broadcast_to(goal, boards.shape)
-        if searched := small.search(boards, goals, orientation, budget):
+        if searched := shallow.prove(boards, goals, orientation, budget, small.SEARCH_WORK):
             lengths[:] = [answer.answer for answer in searched]
             return
     entries = table.load(orientation, budget)

@@ -1,7 +1,11 @@
-"""IDA* in plain Python, for a few easy boards: it is done before Numba could be imported.
+"""Searches for a few boards that are over before a faster method would be ready.
 
-It finds the first of the shortest solutions in the order of MOVES, as the tables and the compiled
-searches do. So a board gets the same solution whichever of them answers.
+`solve` is IDA* in plain Python, and is done with an easy board before Numba could be imported.
+`prove` is the compiled IDA* that needs no table, and is the quickest to compile. Each has a fixed
+amount of work for a frame in one process, and then gives way for good.
+
+Both find the first of the shortest solutions in the order of MOVES, as the methods with tables do.
+So a board gets the same solution whichever of them answers.
 """
 
 import time
@@ -11,6 +15,7 @@ import numpy as np
 
 from puzzlemill.solvers import interpreter
 from puzzlemill.solvers.answers import Answer, Status
+from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import Frame, Orientation, neighbours
@@ -23,8 +28,10 @@ MOST_NODES = 500_000  # for the boards of one frame in one process: under half a
 # certain only if the compiled search finds it in its first look, which covers these nodes.
 ALWAYS_PROVEN_CELLS, FIRST_LOOK_NODES = 16, 10_000
 GROWTH = 3  # an iteration has at least about so many times the nodes of the one before
+WORK_A_SLICE = 100_000  # of `prove`, between two looks at whether to stop
 
 _nodes: Counter[Frame] = Counter()
+_work: Counter[Frame] = Counter()
 
 
 def suits(frame: Frame, count: int) -> bool:
@@ -48,9 +55,37 @@ def solve(boards: Array, goals: Array, orientation: Orientation) -> list[Answer]
             _nodes[frame] = MOST_NODES
             return None
         _nodes[frame] += nodes
-        solution, spent = orientation.spell(np.array(moves, np.uint8)), time.monotonic() - start
-        answers.append(Answer(Status.SOLVED, len(moves), len(moves), solution, "", spent, nodes))
+        answers.append(_solved(orientation.spell(np.array(moves, np.uint8)), start, nodes))
     return answers
+
+
+def prove(
+    boards: Array, goals: Array, orientation: Orientation, budget: Budget, most_work: int
+) -> list[Answer] | None:
+    """Like `solve`, for as long as the process has done less than so much work on the frame."""
+    from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
+
+    frame, answers = orientation.frame, []
+    for board, goal in zip(boards, goals, strict=True):
+        if not solvable(board[None], goal)[0]:
+            answers.append(Answer(Status.UNSOLVABLE))
+            continue
+        prover = ManhattanProver(frame, orientation.enter(board, goal))
+        prover.deepen(0)  # compiles, before the clock runs
+        start, moves = time.monotonic(), None
+        while moves is None:
+            if _work[frame] >= most_work:
+                return None
+            _work[frame] += WORK_A_SLICE
+            budget.raise_if_cancelled()
+            moves = prover.deepen(WORK_A_SLICE)
+        answers.append(_solved(orientation.spell(moves), start, prover.nodes))
+    return answers
+
+
+def _solved(solution: str, start: float, nodes: int) -> Answer:
+    spent = time.monotonic() - start
+    return Answer(Status.SOLVED, len(solution), len(solution), solution, "", spent, nodes)
 
 
 def _search(frame: Frame, homes: list[int], most_nodes: int) -> tuple[list[int] | None, int]:

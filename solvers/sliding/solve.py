@@ -5,6 +5,7 @@ from contextlib import suppress
 
 import numpy as np
 
+from puzzlemill.solvers import interpreter
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.columns import Array, Texts
@@ -13,7 +14,12 @@ from puzzlemill.solvers.sliding import complete, lines, shallow
 from puzzlemill.solvers.sliding.arrays import boards_of, by_shape, goals_at, groups
 from puzzlemill.solvers.sliding.complete import solve as small
 from puzzlemill.solvers.sliding.complete import table
-from puzzlemill.solvers.sliding.symmetry import orientation_of
+from puzzlemill.solvers.sliding.cost import PATTERN_CELLS
+from puzzlemill.solvers.sliding.symmetry import Frame, orientation_of
+
+# What a process tries without pattern tables, as long as their search is not compiled.
+FIRST_BOARDS = 4
+FIRST_WORK, FIRST_SECONDS = 80_000_000, 5.0  # that much work takes less than that long
 
 
 def solve(puzzles: Puzzles, budget: Budget) -> Answers:
@@ -51,7 +57,20 @@ def _solve_group(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> 
         boards = boards_of(texts, *goals.shape[1:])
         if answers := shallow.solve(boards, goals[goal_of], orientation):
             return Answers.of(answers)
+    if not is_small and _is_quicker_without_patterns(orientation.frame, len(texts), budget):
+        boards = boards_of(texts, *goals.shape[1:])
+        if answers := shallow.prove(boards, goals[goal_of], orientation, budget, FIRST_WORK):
+            return Answers.of(answers)
     return (small.solve if is_small else _search)(texts, goals, goal_of, budget)
+
+
+def _is_quicker_without_patterns(frame: Frame, count: int, budget: Budget) -> bool:
+    """The search on pattern tables takes longer to compile than most 4x4 boards take without it."""
+    if frame.cells > PATTERN_CELLS or count > FIRST_BOARDS or budget.time_limit < FIRST_SECONDS:
+        return False
+    from puzzlemill.solvers.sliding.patterns import ida
+
+    return interpreter.is_worth_avoiding(ida.advance_boards)
 
 
 def _search(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:

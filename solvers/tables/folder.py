@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from puzzlemill import waits
 from puzzlemill.solvers.tables import files
 
 SUFFIX = ".pmtable"
@@ -32,7 +33,8 @@ def listing() -> list[TableFile]:
 
 def verify() -> list[tuple[TableFile, bool]]:
     """Each table, and whether it matches its checksum."""
-    return [(table, _is_intact(table.path)) for table in listing()]
+    with waits.announced("reading every table to check it"):
+        return [(table, _is_intact(table.path)) for table in listing()]
 
 
 def clear() -> int:

@@ -88,17 +88,14 @@ def test_the_readmes_install_as_a_tool_works_from_a_git_url(tool, tmp_path):
         **dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"), str(tmp_path / "bin")),
         **dict.fromkeys(("PIPX_HOME", "PIPX_MAN_DIR", "UV_TOOL_DIR"), str(tmp_path / "tools")),
         "UV_CACHE_DIR": str(tmp_path / "cache"),
-    }
-    offline = {
-        "pipx": [f"--pip-args={' '.join(OFFLINE)}"],
-        "uv": [
-            *("--offline", "--no-build-isolation", f"--python={sys.executable}"),
-            f"--overrides={tmp_path / 'no-dependencies.txt'}",
-        ],
+        "UV_OVERRIDE": str(tmp_path / "no-dependencies.txt"),
+        "UV_PYTHON": sys.executable,
+        **dict.fromkeys(("UV_OFFLINE", "UV_NO_BUILD_ISOLATION"), "1"),
+        "PIPX_DEFAULT_BACKEND": "uv",  # with pip, it would first download a newer pip
     }
     if not importlib.util.find_spec(tool):
         missing(tool)
-    run(sys.executable, "-m", *line.split()[:-1], *offline[tool], git_url(tmp_path), env=env)
+    run(sys.executable, "-m", *line.split()[:-1], git_url(tmp_path), env=env)
     example = ("solve", "--example", "--to=judge")
     assert run(tmp_path / "bin/puzzlemill", *example, cwd=tmp_path, env=env) == cli(*example).stdout
 

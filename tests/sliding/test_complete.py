@@ -10,7 +10,7 @@ import pytest
 
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.sliding import catalog
+from puzzlemill.solvers.sliding import catalog, shallow
 from puzzlemill.solvers.sliding.complete import solve as small
 from puzzlemill.solvers.sliding.complete import table
 from puzzlemill.solvers.sliding.complete.index import indexer_of
@@ -109,6 +109,6 @@ def test_the_search_gives_the_tables_own_solutions_until_it_gives_way(
     from_tables = solve(cases)
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path / "tables"))
     monkeypatch.setattr(small, "MAX_CELLS", 9)
-    monkeypatch.setattr(small, "MOST_SLICES", slices)
+    monkeypatch.setattr(small, "SEARCH_WORK", slices * shallow.WORK_A_SLICE)
     assert [answer[:4] for answer in solve(cases)] == [answer[:4] for answer in from_tables]
     assert bool(folder.listing()) == (slices == 20)

@@ -94,6 +94,20 @@ def test_the_hardest_3x3_boards_need_no_compiler(both_ways):
         assert length == 31
 
 
+@pytest.mark.parametrize("work", [10**8, 1])
+def test_a_4x4_gets_the_same_solution_before_the_pattern_search_is_compiled(work, monkeypatch):
+    """With so little work allowed, the search without tables gives way."""
+    goal = reference.ordered(4, 4)
+    cases = [(reference.scrambled(goal, 4, 70, Random(seed)), goal, 4) for seed in range(3)]
+    with_patterns = reference.solve(cases)
+    monkeypatch.setattr(interpreter, "is_worth_avoiding", lambda _: True)
+    monkeypatch.setattr(shallow, "_work", Counter())
+    monkeypatch.setattr("puzzlemill.solvers.sliding.solve.FIRST_WORK", work)
+    without = reference.solve(cases)
+    assert without_timing(without) == without_timing(with_patterns)
+    assert 0 < shallow._work.total() <= max(work - 1, shallow.WORK_A_SLICE)
+
+
 def test_solvability_is_the_same(both_ways):
     boards = np.random.default_rng(4).random((200, 20)).argsort().reshape(-1, 4, 5)
     assert 50 < sum(both_ways(lambda: solvable(boards, boards[0]).tolist())) < 150

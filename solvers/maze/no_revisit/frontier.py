@@ -113,8 +113,8 @@ def _advance(
     entries: Array, size: int, width: int, slots: Array, site: Site, rule: TallyRule, flag: Array
 ) -> int:
     """The layer is the first `size` words. Put the next behind it, and return where that ends."""
-    for slot in range(len(slots)):
-        slots[slot] = VACANT
+    for place in range(len(slots)):
+        slots[place] = VACANT
     end, mask = size, len(slots) - 1
     for number in range(size // width):
         if should_stop(flag, number):

@@ -4,24 +4,18 @@ The tables for 12 cells take long to build, so a few such boards are searched in
 finds the solution that the table would give: the first of the shortest.
 """
 
-import time
-from collections import Counter
-
 from puzzlemill.solvers.answers import Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array, Texts
+from puzzlemill.solvers.sliding import shallow
 from puzzlemill.solvers.sliding.arrays import boards_of
 from puzzlemill.solvers.sliding.complete import MAX_CELLS, lookup, table
 from puzzlemill.solvers.sliding.complete.index import MOVE_BITS, MOVE_MASK, indexer_of, labels_of
-from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import Orientation, orientation_of
 
 FEW = 64  # so many boards are looked up in plain Python sooner than Numba is imported
 MOST_SEARCHED = 200  # more boards than this at once repay their table
-WORK_A_SLICE = 100_000
-MOST_SLICES = 1000  # a process searches for so many, a few seconds, before it builds the table
-
-_slices_searched: Counter[str] = Counter()
+SEARCH_WORK = 100_000_000  # a few seconds in one process, after which it builds the table
 
 
 def solve(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:
@@ -29,7 +23,7 @@ def solve(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers
     orientation = orientation_of(goals[goal_of[0]])
     if is_quicker_to_search(orientation, len(texts)):
         boards = boards_of(texts, *goals.shape[1:])
-        if searched := search(boards, goals[goal_of], orientation, budget):
+        if searched := shallow.prove(boards, goals[goal_of], orientation, budget, SEARCH_WORK):
             return Answers.of(searched)
     entries = table.load(orientation, budget)
     if len(texts) <= FEW:
@@ -44,33 +38,6 @@ def is_quicker_to_search(orientation: Orientation, count: int) -> bool:
         and count <= MOST_SEARCHED
         and not table.exists(orientation)
     )
-
-
-def search(
-    boards: Array, goals: Array, orientation: Orientation, budget: Budget
-) -> list[Answer] | None:
-    """For boards and a goal each. None once the table has become the cheaper way."""
-    from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
-
-    name, answers = table.name_of(orientation), []
-    for board, goal in zip(boards, goals, strict=True):
-        if not solvable(board[None], goal)[0]:
-            answers.append(Answer(Status.UNSOLVABLE))
-            continue
-        prover = ManhattanProver(orientation.frame, orientation.enter(board, goal))
-        prover.deepen(0)  # compiles, before the clock runs
-        start, moves = time.monotonic(), None
-        while moves is None:
-            if _slices_searched[name] >= MOST_SLICES:
-                return None
-            _slices_searched[name] += 1
-            budget.raise_if_cancelled()
-            moves = prover.deepen(WORK_A_SLICE)
-        solution, spent = orientation.spell(moves), time.monotonic() - start
-        answers.append(
-            Answer(Status.SOLVED, len(moves), len(moves), solution, "", spent, prover.nodes)
-        )
-    return answers
 
 
 def _look_up(board: Array, goal: Array, orientation: Orientation, entries: Array) -> Answer:

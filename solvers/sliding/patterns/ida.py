@@ -126,7 +126,7 @@ class Ida:
     def advance(self, nodes: int, end: int) -> None:
         """Search about so many nodes. No board from `end` on is started."""
         memory = self._boards, self._headers, self._stacks, self._bundles, self.results
-        self.started = _advance(
+        self.started = advance_boards(
             self._tables.heuristic, *memory, self.range, self.started, end, nodes
         )
 
@@ -161,7 +161,7 @@ class TableProver:
 
 
 @kernel
-def _advance(
+def advance_boards(
     heuristic: Heuristic,
     boards: Array,
     headers: Array,
