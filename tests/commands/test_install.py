@@ -24,6 +24,10 @@ with puzzlemill.connect() as mill:
     print(batch.result(1).solution)
 """
 
+downloads = pytest.mark.skipif(
+    not os.environ.get("PUZZLEMILL_LONG_TESTS"), reason="a long test, which downloads packages"
+)
+
 
 def run(*command, **options):
     done = subprocess.run(list(map(str, command)), capture_output=True, text=True, **options)
@@ -74,30 +78,34 @@ def test_a_clone_without_links_runs_the_example_and_finds_its_tests(tmp_path):
     run(sys.executable, "-m", "pytest", "--collect-only", "tests/sliding", cwd=clone)
 
 
-@pytest.mark.parametrize("tool", ["pipx", "uv"])
+@pytest.mark.parametrize("tool", ["uv", pytest.param("pipx", marks=downloads)])
 def test_the_readmes_install_as_a_tool_works_from_a_git_url(tool, tmp_path):
-    """The tool's environment borrows this one's packages, so that nothing is downloaded."""
-    [line] = re.findall(rf"^{tool} .*install \.$", (ROOT / "README.md").read_text(), re.MULTILINE)
-    borrowed = [path for path in sys.path if path.endswith("site-packages")]
-    (tmp_path / "no-dependencies.txt").write_text(
-        "".join(f"{re.match(r'[a-z-]+', one)[0]}; sys_platform == 'none'\n" for one in NEEDED)
-    )
-    env = {
-        **os.environ,
-        "PYTHONPATH": os.pathsep.join(borrowed),
-        **dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"), str(tmp_path / "bin")),
-        **dict.fromkeys(("PIPX_HOME", "PIPX_MAN_DIR", "UV_TOOL_DIR"), str(tmp_path / "tools")),
-        "UV_CACHE_DIR": str(tmp_path / "cache"),
-        "UV_OVERRIDE": str(tmp_path / "no-dependencies.txt"),
-        "UV_PYTHON": sys.executable,
-        **dict.fromkeys(("UV_OFFLINE", "UV_NO_BUILD_ISOLATION"), "1"),
-        "PIPX_DEFAULT_BACKEND": "uv",  # with pip, it would first download a newer pip
-    }
     if not importlib.util.find_spec(tool):
         missing(tool)
-    run(sys.executable, "-m", *line.split()[:-1], git_url(tmp_path), env=env)
+    [line] = re.findall(rf"^({tool} .*install) \.$", (ROOT / "README.md").read_text(), re.MULTILINE)
+    env = {
+        **os.environ,
+        **dict.fromkeys(("PIPX_BIN_DIR", "UV_TOOL_BIN_DIR"), str(tmp_path / "bin")),
+        **dict.fromkeys(("PIPX_HOME", "PIPX_MAN_DIR", "UV_TOOL_DIR"), str(tmp_path / "tools")),
+        "PIPX_DEFAULT_BACKEND": "pip",
+        **(borrowed_packages(tmp_path) if tool == "uv" else {}),
+    }
+    run(sys.executable, "-m", *line.split(), git_url(tmp_path), env=env)
     example = ("solve", "--example", "--to=judge")
     assert run(tmp_path / "bin/puzzlemill", *example, cwd=tmp_path, env=env) == cli(*example).stdout
+
+
+def borrowed_packages(folder):
+    """Settings by which uv downloads nothing, and the tool finds this environment's packages."""
+    skipped = [f"{re.match(r'[a-z-]+', one)[0]}; sys_platform == 'none'" for one in NEEDED]
+    (folder / "overrides.txt").write_text("\n".join(skipped))
+    return {
+        "PYTHONPATH": os.pathsep.join(path for path in sys.path if path.endswith("site-packages")),
+        "UV_CACHE_DIR": str(folder / "cache"),
+        "UV_OVERRIDE": str(folder / "overrides.txt"),
+        "UV_PYTHON": sys.executable,
+        **dict.fromkeys(("UV_OFFLINE", "UV_NO_BUILD_ISOLATION"), "1"),
+    }
 
 
 @pytest.mark.parametrize("source", [wheel, wheel_without_links, git_url])
