@@ -33,12 +33,12 @@ class BoardSearcher(Searcher):
         self._frame = orientation_of(goal).frame
 
     def parts(self, search: Search) -> list[Part]:
-        return [] if search.is_finished else schedule.parts(search, self._goal.size)
+        return [] if search.is_finished else schedule.parts(search, self._frame)
 
     def work(self, search: Search, part: Part, budget: Budget, seconds: float) -> Outcome:
         grade = self.table_grade()
         if part.attempt:
-            solution, spent = attempts.shorten(self._board, self._goal, search, part, budget)
+            solution, spent = self._attempt(search, part.attempt, budget)
             return Outcome(part, END, spent, 0, len(solution), solution, grade)
         prover = self._prover(search, budget)
         start = time.monotonic()
@@ -71,6 +71,12 @@ class BoardSearcher(Searcher):
 
     def build_tables(self, grade: int, budget: Budget) -> None:
         catalog.build(self._frame, budget)
+
+    def _attempt(self, search: Search, number: int, budget: Budget) -> tuple[str, float]:
+        best = search.solution or attempts.first_solution(self._board, self._goal, budget)
+        seconds = schedule.seconds_for_attempt(search, self._frame)
+        backward = schedule.is_backward(number, self._frame)
+        return attempts.shorten(self._board, self._goal, best, seconds, backward, budget)
 
     def _prover(self, search: Search, budget: Budget) -> provers.Prover:
         start, goal = (self._goal, self._board) if search.backward else (self._board, self._goal)

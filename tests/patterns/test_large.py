@@ -52,7 +52,7 @@ def test_a_beam_comes_near_the_optimum_and_never_below(goal):
     random = Random(2)
     for board in [scrambled(GOAL, 6, 90, random) for _ in range(4)]:
         searcher = BoardSearcher(grid(board, 6), goal)
-        short = searcher.work(Search(30, math.inf), Part(attempt=3), Budget(), 0).solution
+        short = searcher.work(Search(30, 0.2), Part(attempt=1), Budget(), 0).solution
         [answer] = solved([board], GOAL, 6)
         assert after(board, 6, short) == GOAL
         assert len(short) - answer.lower_bound in range(0, 13, 2)

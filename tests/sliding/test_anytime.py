@@ -2,6 +2,7 @@ import math
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from random import Random
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -10,8 +11,9 @@ from hypothesis import strategies as st
 
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.sliding.anytime import attempts, schedule, shortening
+from puzzlemill.solvers.sliding.anytime import attempts, schedule
 from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
+from puzzlemill.solvers.sliding.anytime.pace import Pace
 from puzzlemill.solvers.sliding.distances import distances
 from puzzlemill.solvers.sliding.goals import goal_tiles
 from puzzlemill.solvers.sliding.symmetry import orientation_of
@@ -45,10 +47,11 @@ def arrays(cols, *boards):
     return [np.array(board, np.uint16).reshape(-1, cols) for board in boards]
 
 
-def beam(board, goal, cols, width, upper=10**5):
-    board, goal = arrays(cols, board, goal)
-    moves = shortening.shorten(*attempts.cropped(board, goal), upper, width, math.inf, Budget())
-    return orientation_of(goal).spell(moves)
+def beam(board, goal, cols, width, upper=10**5, backward=False):
+    """An attempt of this width, whatever the clock says, to beat a solution of `upper` moves."""
+    with mock.patch.object(Pace, "width", return_value=width):
+        boards = arrays(cols, board, goal)
+        return attempts.shorten(*boards, "?" * upper, 1000, backward, Budget())[0]
 
 
 def prover(board, goal, cols):
@@ -67,11 +70,11 @@ def test_the_first_solution_of_any_shape_and_goal_replays(shape, random):
             assert answer.status == Status.UNSOLVABLE
 
 
-@given(SHAPES, st.sampled_from([1, 2, 30, 200]), RANDOMS)
-def test_a_beam_of_any_width_ends_in_a_solution(shape, width, random):
+@given(SHAPES, st.sampled_from([1, 30, 200]), st.booleans(), RANDOMS)
+def test_a_beam_of_any_width_ends_in_a_solution(shape, width, backward, random):
     cols, goal = shape[1], shuffled(*shape, random)
     board = solvable_board(goal, cols, random)
-    assert after(board, cols, beam(board, goal, cols, width)) == goal
+    assert after(board, cols, beam(board, goal, cols, width, 10**5, backward)) == goal
 
 
 @pytest.mark.parametrize("shape", [(3, 3), (2, 4), (5, 2)])
@@ -150,7 +153,8 @@ def test_a_beam_that_runs_out_of_time_still_ends_in_a_solution():
 
 
 def test_it_stops_by_itself_where_a_proof_is_out_of_reach(monkeypatch):
-    monkeypatch.setattr(schedule, "MOST_PATIENCE", 0.1)
+    monkeypatch.setattr(schedule, "IDLE_SECONDS", 0.0)
+    monkeypatch.setattr(schedule, "LEAST_GAIN", 0.1)
     goal = ordered(8, 8)
     [answer] = solve([(solvable_board(goal, 8, Random(8)), goal, 8)], Budget(math.inf))
     assert answer.lower_bound < answer.answer

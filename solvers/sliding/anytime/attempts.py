@@ -1,68 +1,41 @@
 """Solutions that come without a proof: the first one, and attempts at shorter ones."""
 
 import functools
-import math
-import time
+from collections.abc import Callable
 
 import numpy as np
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.search import Part, Search
-from puzzlemill.solvers.sliding.anytime import placing, schedule, shortening
-from puzzlemill.solvers.sliding.anytime.cropping import crop
-from puzzlemill.solvers.sliding.anytime.geometry import Geometry, geometry_for
-from puzzlemill.solvers.sliding.patterns import beam, catalog, heuristic
-from puzzlemill.solvers.sliding.symmetry import orientation_of
+from puzzlemill.solvers.sliding.anytime import beam, network, placement, tour
+from puzzlemill.solvers.sliding.anytime.geometry import Geometry, crop, geometry_for
+from puzzlemill.solvers.sliding.anytime.pace import Pace
+from puzzlemill.solvers.sliding.symmetry import OPPOSITE, orientation_of
 
-RESCUE_SECONDS = 0.1  # for a board of up to 16 cells whose proof is late
-BEAM_VIEWS = 4
-TABLE_WIDENING = 2  # a beam on tables is so many times as wide in the same time
-WIDEST_ON_TABLES = 1 << 17
+BeamSearch = Callable[[Geometry, Array, int, Pace, Budget], tuple[Array, Array]]
 
 
 def first_solution(board: Array, goal: Array, budget: Budget) -> str:
-    return orientation_of(goal).spell(placing.solve(*cropped(board, goal), budget))
+    return orientation_of(goal).spell(placement.solve(*cropped(board, goal), budget))
 
 
 def shorten(
-    board: Array, goal: Array, search: Search, part: Part, budget: Budget
+    board: Array, goal: Array, best: str, seconds: float, backward: bool, budget: Budget
 ) -> tuple[str, float]:
-    """The best solution after this attempt, and the seconds that it took."""
-    best = search.solution or first_solution(board, goal, budget)
-    width, seconds = schedule.width_of(part.attempt), search.allowance
-    cost = schedule.seconds_of(part.attempt, search, goal.size)
-    if search.wants_first:
-        width, seconds = schedule.width_of(3), min(search.limit, RESCUE_SECONDS)
-    elif not schedule.is_in_reach(search) and cost * (1 + schedule.WIDENING) > seconds:
-        # There is no time for a wider one after this, so this one takes all that is left.
-        width = schedule.width_of(schedule.MOST_ATTEMPTS)
-        cost = seconds
-    orientation = orientation_of(goal)
-    if catalog.grade(orientation.frame):
-        width = int(cost / schedule.seconds_of(1, search, goal.size) * schedule.NARROWEST)
-        moves, spent = _beam_on_tables(board, goal, len(best), width, seconds, budget)
-    else:
-        _compile_beam()
-        start = time.monotonic()
-        moves = shortening.shorten(*cropped(board, goal), len(best), width, start + seconds, budget)
-        spent = time.monotonic() - start
-    return (best if moves is None or len(moves) >= len(best) else orientation.spell(moves)), spent
+    """One beam of about so many seconds: the shorter of its solution and `best`, and its time.
 
-
-def _beam_on_tables(
-    board: Array, goal: Array, upper: int, width: int, seconds: float, budget: Budget
-) -> tuple[Array | None, float]:
-    orientation = orientation_of(goal)
-    tables = catalog.tables_for(orientation.frame, budget)
-    views = heuristic.first_views(tables, BEAM_VIEWS)
-    tiles = orientation.enter(board, goal).astype(np.uint8)
-    beam.search(views, tiles, 1, 1, budget.cancel_flag)  # compiles, before the clock runs
-    width, start = min(TABLE_WIDENING * max(width, 1), WIDEST_ON_TABLES), time.monotonic()
-    with budget.alarm(seconds) as stop:
-        moves = beam.search(views, tiles, width, min(upper - 2, views.longest), stop)
-    budget.raise_if_cancelled()
-    return moves, time.monotonic() - start
+    A backward beam goes from the goal to the board, and so makes other mistakes than a forward one.
+    """
+    start, end = (goal, board) if backward else (board, goal)
+    geometry, homes = cropped(start, end)
+    search = beam.search if network.serves(geometry.rows, geometry.cols) else tour.search
+    _compile(search)
+    pace = Pace(seconds)
+    homes, moves = search(geometry, homes, len(best), pace, budget)
+    moves = np.concatenate([moves, placement.solve(*crop(geometry, homes), budget)])
+    if len(moves) < len(best):
+        best = orientation_of(end).spell(np.uint8(OPPOSITE) - moves[::-1] if backward else moves)
+    return best, pace.seconds_spent
 
 
 def cropped(board: Array, goal: Array) -> tuple[Geometry, Array]:
@@ -72,7 +45,7 @@ def cropped(board: Array, goal: Array) -> tuple[Geometry, Array]:
 
 
 @functools.cache
-def _compile_beam() -> None:
+def _compile(search: BeamSearch) -> None:
     """So that the compiler's time is not taken from a board's."""
-    reversed_board = np.arange(25, dtype=np.uint16)[::-1].copy()
-    shortening.shorten(geometry_for(5, 5, 0), reversed_board, 999, 16, math.inf, Budget())
+    geometry, homes = geometry_for(5, 5, 0), np.arange(25, dtype=np.uint16)[::-1].copy()
+    search(geometry, homes, 999, Pace(0), Budget())

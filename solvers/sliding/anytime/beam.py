@@ -1,68 +1,252 @@
-"""A beam search that is steered from outside: width and energy may change as it goes."""
+"""Beam search: at each depth, only the boards that the network puts nearest the goal go on.
+
+A layer's boards stay in the order of their paths, so that neighbours differ in few tiles and are
+cheap to score. That order also makes the history small: one byte for each board, with a bit for
+each move whose child went on, is enough to find any board's parent.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.solvers.budget import Flag
+from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.anytime import tour
-from puzzlemill.solvers.sliding.anytime.energy import Energy
-from puzzlemill.solvers.sliding.anytime.geometry import Geometry
-from puzzlemill.solvers.sliding.anytime.tour import DEPTH, END, ENERGY, LEAF, LEAVES, ROOT_BLANK
+from puzzlemill.solvers.compiling import count_ones, is_raised, lowest_one
+from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, total_distance
+from puzzlemill.solvers.sliding.anytime.network import (
+    MOVE,
+    Accumulator,
+    Network,
+    accumulator_for,
+    fitted,
+    in_blocks,
+    score,
+)
+from puzzlemill.solvers.sliding.anytime.pace import Pace, moves_to_go
+from puzzlemill.solvers.sliding.anytime.vectors import BLOCK, copy_block
+from puzzlemill.solvers.sliding.bare import kernel, step
+from puzzlemill.solvers.sliding.patterns.memory import beyond, pointer
+from puzzlemill.solvers.sliding.symmetry import OPPOSITE
 
-SEEN_A_LEAF = 64
-FEWEST_SEEN, MOST_SEEN = 1 << 12, 1 << 22
+NARROWEST = 32
+MOST_BYTES, BYTES_A_NODE = 400_000_000, 80  # the second besides its two boards and its history
+LEAST_BOARD_SECONDS = 1.5e-7  # no machine is expected to be faster
+LEG_BOARDS = 2000  # between two looks at the clock
+PATIENCE = 200  # moves without a gain, after which it gives up
+TAPER = 50  # moves from the goal. Estimates are surer from there on, so the beam narrows.
+
+BINS, BIN = 2048, MOVE // 64  # a child that scores more than all bins above the best is dropped
+NEVER = (1 << 31) - 1  # the score of a child that is ruled out
+NO_MOVE = 4
+SEEN_A_BOARD = 4
+SALT = np.random.default_rng(0).integers(-(2**63), 2**63, (2, 256))
+
+NODE = np.dtype([("hash", "i8"), ("distance", "i4"), ("blank", "i2"), ("last_move", "i2")])
+DEPTH, LEADER, LEAST_DISTANCE = range(3)
+
+
+class Layers(NamedTuple):
+    boards: Array  # [depth % 2, node, cell]
+    nodes: Array  # [depth % 2, node]
+    scores: Array  # [node, move], of the children
+    counts: Array  # of the children, by bin
+    seen: Array  # marks of boards that were in a layer, by hash. A later one may oust an earlier.
+    salt: Array  # [0, tile] * [1, cell], added over the tiles, is a board's hash
+    history: Array  # a byte for each node of each layer
+    starts: Array  # by depth: where that layer starts in the history
+    state: Array
+
+
+def search(
+    geometry: Geometry, homes: Array, upper: int, pace: Pace, budget: Budget
+) -> tuple[Array, Array]:
+    """The board that it got to, and the moves there: fewer than `upper`.
+
+    That is the goal, unless the beam stalled or found no way so short. Once its time is up, it
+    goes on at its narrowest.
+    """
+    cells, network = len(homes), fitted(geometry.rows, geometry.cols, geometry.blank)
+    least = total_distance(geometry, homes)
+    affordable = pace.seconds_left / (LEAST_BOARD_SECONDS * max(least, TAPER))
+    widest = int(min(affordable, MOST_BYTES / (BYTES_A_NODE + 2 * cells + upper)))
+    beam = Beam(geometry, network, homes, max(widest, NARROWEST), upper - 1)
+    least_depth, goes_on = 0, True
+    while goes_on and beam.depth - least_depth < PATIENCE:
+        to_go = min(upper - beam.depth, moves_to_go(beam.distance, cells))
+        width = max(NARROWEST, pace.width(max(to_go - TAPER / 2, to_go / 2, TAPER / 8)))
+        goes_on = beam.advance(width, 1 + LEG_BOARDS // width, budget.cancel_flag)
+        pace.boards = beam.boards
+        if beam.distance < least:
+            least, least_depth = beam.distance, beam.depth
+    budget.raise_if_cancelled()
+    return beam.leader()
 
 
 class Beam:
-    def __init__(self, geometry: Geometry, energy: Energy, homes: Array, deepest: int) -> None:
-        self._geometry, self._energy, self._deepest = geometry, energy, deepest
-        self._tree = tour.Tree(
-            homes=homes.copy(),
-            path=np.empty(deepest + 1, np.uint8),
-            tour=np.full(1, LEAF, np.uint8),
-            next_tour=np.empty(1, np.uint8),
-            leaves=np.zeros((1, 2), np.int64),
-            children=np.empty((4, 3), np.int64),
-            counts=np.empty(tour.BINS, np.int64),
-            seen=np.zeros(FEWEST_SEEN, np.int32),
-            salt=np.random.default_rng(0).integers(-(2**63), 2**63, (2, len(homes))),
-            state=np.zeros(6, np.int64),
+    """A search for a solution of at most `deepest` moves. Its width may change as it goes."""
+
+    def __init__(
+        self, geometry: Geometry, network: Network, homes: Array, widest: int, deepest: int
+    ) -> None:
+        self._geometry, self._network, self._widest = geometry, network, widest
+        self._accumulator, board = accumulator_for(network), in_blocks(homes)
+        distance = network.distance[homes, np.arange(len(homes))].sum()
+        self._layers = layers = Layers(
+            boards=np.empty((2, widest, len(board)), np.uint8),
+            nodes=np.empty((2, widest), NODE),
+            scores=np.empty((widest, 4), np.int32),
+            counts=np.empty(BINS + 1, np.int32),
+            seen=np.zeros(SEEN_A_BOARD << max(widest.bit_length(), 8), np.int32),
+            salt=SALT,
+            history=np.empty(widest * (deepest + 1), np.uint8),
+            starts=np.ones(deepest + 2, np.int64),
+            state=np.array([0, 0, distance], np.int64),
         )
-        self._tree.state[[END, LEAVES, ROOT_BLANK]] = 1, 1, (homes == geometry.blank).argmax()
-        self.weigh()
+        layers.boards[0, 0], layers.starts[0] = board, 0
+        layers.nodes[0, 0] = 0, distance, (homes == geometry.blank).argmax(), NO_MOVE
 
     @property
     def depth(self) -> int:
-        return int(self._tree.state[DEPTH])
+        return int(self._layers.state[DEPTH])
 
-    def weigh(self) -> None:
-        """Call this after a change of the weights."""
-        tour.weigh(self._geometry, self._energy, self._tree)
+    @property
+    def boards(self) -> int:
+        """How many it has gone on from."""
+        return int(self._layers.starts[self.depth])
 
-    def advance(self, width: int, moves: int, stop: Flag) -> None:
-        self._make_room(width)
-        depth = min(self.depth + moves, self._deepest)
-        tour.advance(self._geometry, self._energy, self._tree, width, depth, stop)
+    @property
+    def distance(self) -> int:
+        """The least Manhattan distance in the last layer, which is zero once it has arrived."""
+        return int(self._layers.state[LEAST_DISTANCE])
+
+    def advance(self, width: int, moves: int, stop: Flag) -> bool:
+        """False if it ended sooner: at the goal, with no board left to try, or on the flag."""
+        tables = self._geometry, self._network, self._accumulator, self._layers
+        return _advance(*tables, min(width, self._widest), self.depth + moves, stop)
 
     def leader(self) -> tuple[Array, Array]:
-        """The board of least energy, and the moves to it. They last until the next call."""
-        tree = self._tree
-        homes = tree.homes.copy()
-        leaf = int(tree.leaves[: tree.state[LEAVES], ENERGY].argmin())
-        tour.visit(self._geometry, tree, leaf, homes)
-        return homes, tree.path[: self.depth]
+        """The goal if it has arrived, or else the best board of the last layer; and its moves."""
+        layers, moves = self._layers, np.empty(self.depth, np.uint8)
+        _trace(layers.history, layers.starts, layers.state[LEADER], moves)
+        board = layers.boards[self.depth % 2, layers.state[LEADER]]
+        return board[: len(self._geometry.row)].astype(np.uint16), moves
 
-    def _make_room(self, width: int) -> None:
-        tree = self._tree
-        if width > len(tree.leaves):
-            room = 1 << (width - 1).bit_length()
-            tree = tree._replace(
-                leaves=np.resize(tree.leaves, (room, 2)),
-                children=np.empty((4 * room, 3), np.int64),
-                seen=np.zeros(np.clip(room * SEEN_A_LEAF, FEWEST_SEEN, MOST_SEEN), np.int32),
-            )
-        if (room := 2 * (int(tree.state[END]) + 16 * width + 1024)) > len(tree.tour):
-            longer = np.empty((2, 2 * room), np.uint8)
-            longer[0, : len(tree.tour)] = tree.tour
-            tree = tree._replace(tour=longer[0], next_tour=longer[1])
-        self._tree = tree
+
+@kernel
+def _advance(
+    geometry: Geometry,
+    network: Network,
+    accumulator: Accumulator,
+    layers: Layers,
+    width: int,
+    depth: int,
+    stop: Flag,
+) -> bool:
+    while layers.state[DEPTH] < depth:
+        if not layers.state[LEAST_DISTANCE]:
+            return False
+        least = _score_children(geometry, network, accumulator, layers, stop)
+        if least == NEVER or not _select(geometry, network, layers, least, width):
+            return False
+    return bool(layers.state[LEAST_DISTANCE])
+
+
+@step
+def _score_children(
+    geometry: Geometry, network: Network, accumulator: Accumulator, layers: Layers, stop: Flag
+) -> int:
+    """Returns the least score, or NEVER if the search is over."""
+    depth, least = layers.state[DEPTH], NEVER
+    moves_left, size = len(layers.starts) - 3 - depth, layers.boards.shape[2]
+    board = beyond(pointer(layers.boards), depth % 2 * layers.boards.shape[1] * size)
+    for at in range(layers.starts[depth + 1] - layers.starts[depth]):
+        if is_raised(stop):
+            return NEVER
+        node = layers.nodes[depth % 2, at]
+        for move in range(4):
+            layers.scores[at, move] = NEVER
+            cell = geometry.near[node["blank"], move]
+            if cell == OUTSIDE or move == OPPOSITE - node["last_move"]:
+                continue
+            tile = board[cell]
+            change = network.distance[tile, node["blank"]] - network.distance[tile, cell]
+            if node["distance"] + change > moves_left:
+                continue
+            board[node["blank"]], board[cell] = tile, geometry.blank
+            estimate = score(network, accumulator, board, cell)
+            board[node["blank"]], board[cell] = geometry.blank, tile
+            if not node["distance"] + change:
+                estimate = -NEVER  # so that the goal is the only board to go on
+            layers.scores[at, move], least = estimate, min(least, estimate)
+        board = beyond(board, size)
+    return least
+
+
+@step
+def _cut_off(layers: Layers, nodes: int, least: int, width: int) -> tuple[int, int]:
+    """Children below this score go on, and so many of those in the next bin."""
+    counts, scores = pointer(layers.counts), pointer(layers.scores)
+    for at in range(BINS + 1):
+        counts[at] = 0
+    for child in range(4 * nodes):
+        counts[min((scores[child] - least) // BIN, BINS)] += 1
+    last = 0
+    while last < BINS - 1 and counts[last] < width:
+        width -= counts[last]
+        last += 1
+    return least + last * BIN, width
+
+
+@step
+def _select(geometry: Geometry, network: Network, layers: Layers, least: int, width: int) -> bool:
+    """Make the next layer, of the best children that were not seen before. False if none is."""
+    depth, salt, size = layers.state[DEPTH], layers.salt, layers.boards.shape[2]
+    first, end, side = layers.starts[depth], layers.starts[depth + 1], depth % 2
+    sure, ties = _cut_off(layers, end - first, least, width)
+    board = beyond(pointer(layers.boards), side * layers.boards.shape[1] * size)
+    next_board = beyond(pointer(layers.boards), (1 - side) * layers.boards.shape[1] * size)
+    kept, leader, best, nearest = 0, 0, NEVER, NEVER
+    for at in range(end - first):
+        node, went_on = layers.nodes[side, at], 0
+        for move in range(4):
+            estimate, blank = layers.scores[at, move], node["blank"]
+            if estimate >= (sure + BIN if ties else sure):
+                continue
+            cell = geometry.near[blank, move]
+            tile = board[cell]
+            hashed = node["hash"] + salt[0, tile] * (salt[1, blank] - salt[1, cell])
+            place, mark = hashed >> 36 & len(layers.seen) - 1, np.int32(hashed >> 4 | 1)
+            if layers.seen[place] == mark:
+                continue
+            layers.seen[place] = mark
+            for block in range(0, size, BLOCK):
+                copy_block(beyond(next_board, block), beyond(board, block))
+            next_board[blank], next_board[cell] = tile, geometry.blank
+            left = node["distance"] + network.distance[tile, blank] - network.distance[tile, cell]
+            child = layers.nodes[1 - side, kept]
+            child["hash"], child["distance"] = hashed, left
+            child["blank"], child["last_move"] = cell, move
+            if estimate < best:
+                leader, best = kept, estimate
+            nearest, went_on = min(nearest, left), went_on | 1 << move
+            kept, ties, next_board = kept + 1, ties - (estimate >= sure), beyond(next_board, size)
+        layers.history[first + at], board = went_on, beyond(board, size)
+    if kept:
+        layers.starts[depth + 2] = end + kept
+        layers.state[DEPTH], layers.state[LEADER] = depth + 1, leader
+        layers.state[LEAST_DISTANCE] = nearest
+    return kept > 0
+
+
+@kernel
+def _trace(history: Array, starts: Array, node: int, moves: Array) -> None:
+    """Fill in the moves to a node of the last layer."""
+    for depth in range(len(moves) - 1, -1, -1):
+        parent = starts[depth]
+        while node >= count_ones(np.int64(history[parent])):
+            node -= count_ones(np.int64(history[parent]))
+            parent += 1
+        went_on = np.int64(history[parent])
+        for _ in range(node):
+            went_on &= went_on - 1
+        moves[depth], node = lowest_one(went_on), parent - starts[depth]

@@ -9,6 +9,7 @@ from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.bare import kernel, step
 
 OUTSIDE = -1
+MARGIN = 2  # cells that a crop keeps around the misplaced tiles, for the blank to go round
 
 
 class Geometry(NamedTuple):
@@ -29,6 +30,20 @@ def geometry_for(rows: int, cols: int, blank: int) -> Geometry:
     shift = np.array([-cols, -1, 1, cols], np.int64)
     near = np.where(inside, cell[:, None] + shift, OUTSIDE)
     return Geometry(rows, cols, blank, row, col, shift, near)
+
+
+def crop(geometry: Geometry, homes: Array) -> tuple[Geometry, Array]:
+    """The part of the board that is out of order. Its solutions solve the whole board."""
+    untidy = np.append(np.flatnonzero(homes != np.arange(len(homes))), geometry.blank)
+    rows, cols = (
+        slice(max(0, line[untidy].min() - MARGIN), line[untidy].max() + MARGIN + 1)
+        for line in (geometry.row, geometry.col)
+    )
+    kept = np.arange(len(homes)).reshape(-1, geometry.cols)[rows, cols]
+    renamed = np.zeros(len(homes), np.uint16)
+    renamed[kept.ravel()] = np.arange(kept.size)
+    part = geometry_for(*kept.shape, int(renamed[geometry.blank]))
+    return part, renamed[homes[kept.ravel()]]
 
 
 @step

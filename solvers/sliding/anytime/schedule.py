@@ -1,74 +1,97 @@
 """How a search's time is divided between the proof and attempts at a shorter solution.
 
-Attempts are beams, each four times as wide as the last. While a proof seems in reach they get a
-small share of the time. Otherwise they get nearly all, until they stop gaining.
-"""
+Attempts are beams, and come in rounds. Each round takes about eight times as long as the last, and
+they are sized so that the final one ends at the time limit. Where the network serves, a round has
+two attempts, one from each end, which two cores can work at once.
 
-from itertools import pairwise
+While a proof seems in reach, attempts get a small share of the time. Otherwise they get nearly all,
+until they stop gaining.
+"""
 
 from puzzlemill.solvers.answers import NONE
 from puzzlemill.solvers.search import Part, Search
-from puzzlemill.solvers.sliding.anytime.shortening import BOARD_SECONDS, moves_to_go
+from puzzlemill.solvers.sliding.anytime import network
+from puzzlemill.solvers.sliding.anytime.pace import BOARD_SECONDS, moves_to_go
+from puzzlemill.solvers.sliding.symmetry import Frame
 
-NARROWEST, WIDENING, MOST_ATTEMPTS = 128, 4, 7
+FIRST_WIDTH, LAST_WIDTH = 64, 1 << 21  # at BOARD_SECONDS a board, they bound an attempt's time
+GROWTH = 8
+RESCUE_SECONDS = 0.1  # for a board of up to 16 cells whose proof is late
+
 FIRST_LOOK_SECONDS, FIRST_LOOK_SHARE = 0.05, 0.1  # for the proof, before any attempt
 SECONDS_WITHOUT_SOLUTION = 3.0  # after which a search that has none gets one
 ATTEMPTS_SHARE = 1 / 3  # of the proof's time, while that is in reach
-HOPELESS_SHARE = 1 / 16  # of the attempts' time, to raise a bound that will not reach the answer
+HOPELESS_SHARE = 1 / 32  # of the attempts' time, to raise a bound that will not reach the answer
 
-LEAST_GAIN = 0.02
-LEAST_PATIENCE, PATIENCE_SHARE, MOST_PATIENCE = 2.0, 1 / 8, 30.0  # seconds of attempts with no gain
-OPTIMISM = 30  # a proof is tried that seems to need up to so many times the time there is
-TABLE_OPTIMISM = 8
+LEAST_GAIN = 0.002
+IDLE_SECONDS, IDLE_ATTEMPTS = 60.0, 12  # attempts end after either, without such a gain
+OPTIMISM = 8  # a proof is tried that seems to need up to so many times the time there is
 RETRY_OPTIMISM = 30  # and so many times more on a retry, since more retries may follow
 YEARS = 1e8  # seconds
 
 
-def parts(search: Search, cells: int) -> list[Part]:
+def parts(search: Search, frame: Frame) -> list[Part]:
     """For a search that is not finished."""
-    attempt = Part(attempt=len(search.attempts) + 1)
     ranges = search.ranges() if search.allowance else []
     if search.wants_first:
         waited = search.seconds >= SECONDS_WITHOUT_SOLUTION and not search.insists
         is_due = search.answer == NONE and (waited or not ranges)
-        return [attempt] * is_due + ranges
+        return [Part(attempt=len(search.attempts) + 1)] * is_due + ranges
     if search.proof_seconds < min(FIRST_LOOK_SECONDS, FIRST_LOOK_SHARE * search.limit):
         return ranges
+    attempts = [Part(attempt=number) for number in _left_of_round(search, frame)]
     shortening = search.seconds - search.proof_seconds
-    if is_in_reach(search):
-        cost = seconds_of(attempt.attempt, search, cells)
-        is_due = attempt.attempt <= MOST_ATTEMPTS and cost < search.allowance
-        is_due &= shortening + cost <= ATTEMPTS_SHARE * search.proof_seconds
-        # Other cores must not spend the time that the attempt is counting on.
-        return [attempt] * is_due + (ranges if search.allowance > 2 * cost * is_due else [])
+    if _is_in_reach(search, frame):
+        cost = seconds_for_attempt(search, frame) * len(attempts)
+        is_due = shortening + cost <= ATTEMPTS_SHARE * search.proof_seconds
+        is_due &= 2 * cost < search.allowance and _is_worth_an_attempt(search, frame)
+        return attempts * is_due + ranges
     is_behind = search.proof_seconds < HOPELESS_SHARE * shortening or search.insists
-    return (ranges if is_behind else []) + [attempt] * _is_worth_an_attempt(search)
+    return ranges * is_behind + attempts * _is_worth_an_attempt(search, frame)
 
 
-def is_in_reach(search: Search) -> bool:
-    """Whether there may be time for a proof. Without tables, beams end far above the optimum."""
-    optimum = search.answer - 2 if search.table_grade else (search.answer + search.bound) / 2
-    optimism = TABLE_OPTIMISM if search.table_grade else OPTIMISM
-    optimism *= RETRY_OPTIMISM if search.is_retry else 1
+def seconds_for_attempt(search: Search, frame: Frame) -> float:
+    """For each of the attempts that are left of the round."""
+    if search.wants_first:
+        return min(search.limit, RESCUE_SECONDS)
+    unit, size = moves_to_go(search.bound, frame.cells) * BOARD_SECONDS, _round_size(frame)
+    least = FIRST_WIDTH * unit * GROWTH ** min(len(search.attempts) // size, 10)
+    share = (1 - HOPELESS_SHARE) / len(_left_of_round(search, frame))
+    seconds = min(search.allowance * share, LAST_WIDTH * unit)
+    while seconds / GROWTH >= least:
+        seconds /= GROWTH
+    return seconds
+
+
+def is_backward(attempt: int, frame: Frame) -> bool:
+    return (attempt - 1) % _round_size(frame) == 1
+
+
+def _round_size(frame: Frame) -> int:
+    """On larger boards the two ends give such like lengths that one wider beam does better."""
+    return 2 if network.serves(frame.rows, frame.cols) else 1
+
+
+def _left_of_round(search: Search, frame: Frame) -> list[int]:
+    size, done = _round_size(frame), {attempt.number for attempt in search.attempts}
+    first = len(done) // size * size + 1
+    return [number for number in range(first, first + size) if number not in done]
+
+
+def _is_in_reach(search: Search, frame: Frame) -> bool:
+    """Whether there may be time for a proof. Only the network's beams end near the optimum."""
+    is_near = network.serves(frame.rows, frame.cols)
+    optimum = search.answer - search.step if is_near else (search.answer + search.bound) / 2
+    optimism = OPTIMISM * (RETRY_OPTIMISM if search.is_retry else 1)
     seconds = search.seconds_left(optimum)
     return seconds is not None and seconds < optimism * min(search.allowance, YEARS)
 
 
-def width_of(attempt: int) -> int:
-    return int(NARROWEST * WIDENING ** (attempt - 1))
-
-
-def seconds_of(attempt: int, search: Search, cells: int) -> float:
-    """About how long the attempt takes."""
-    return width_of(attempt) * moves_to_go(search.bound, cells) * BOARD_SECONDS
-
-
-def _is_worth_an_attempt(search: Search) -> bool:
-    if not search.attempts:
+def _is_worth_an_attempt(search: Search, frame: Frame) -> bool:
+    """A new round needs more time than the last attempt had, or it would find nothing new."""
+    if not search.attempts or len(search.attempts) % _round_size(frame):
         return search.allowance > 0
-    wasted = 0.0
-    for earlier, later in pairwise(search.attempts):
-        wasted = 0.0 if later.answer < earlier.answer * (1 - LEAST_GAIN) else wasted + later.seconds
-    patience = min(max(LEAST_PATIENCE, search.limit * PATIENCE_SHARE), MOST_PATIENCE)
-    has_time = search.allowance > search.attempts[-1].seconds
-    return has_time and wasted <= patience and len(search.attempts) < MOST_ATTEMPTS
+    as_good = search.answer * (1 + LEAST_GAIN)
+    idle = [attempt.seconds for attempt in search.attempts if attempt.answer <= as_good][1:]
+    is_tired = sum(idle) > IDLE_SECONDS or len(idle) >= IDLE_ATTEMPTS
+    return not is_tired and search.allowance > search.attempts[-1].seconds

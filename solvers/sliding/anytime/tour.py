@@ -1,4 +1,4 @@
-"""The kernels of a beam search whose cost for each board does not grow with the board's size.
+"""The beam for boards too large for the network. A step's cost does not grow with the board.
 
 There is one board, at the common ancestor of the beam: the root. The beam is the leaves of a tree
 of moves, and the tree is kept as its tour, a closed walk from the root through every leaf:
@@ -10,13 +10,30 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.solvers.budget import Flag
+from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.compiling import is_raised
-from puzzlemill.solvers.sliding.anytime.energy import BARRED, Energy, of_tile
-from puzzlemill.solvers.sliding.anytime.geometry import Geometry
+from puzzlemill.solvers.sliding.anytime.energy import (
+    BARRED,
+    Energy,
+    Focus,
+    Pressure,
+    energy_for,
+    of_tile,
+)
+from puzzlemill.solvers.sliding.anytime.geometry import Geometry, total_distance
+from puzzlemill.solvers.sliding.anytime.pace import Pace, moves_to_go
 from puzzlemill.solvers.sliding.bare import kernel, step
 from puzzlemill.solvers.sliding.symmetry import OPPOSITE
+
+NEAR = 1.5  # the tiles' mean distance from home below which the focus may take over
+NARROWEST, NARROWEST_FOCUSED = 8, 128  # a narrower beam goes nowhere
+WIDEST = 1 << 19
+SHORTEST_LEG, LONGEST_LEG = 4, 200  # moves between two settings of the energy
+LEG_BOARDS = 3000  # in a leg at least, so that setting the energy takes little of the time
+
+SEEN_A_LEAF = 64
+FEWEST_SEEN, MOST_SEEN = 1 << 12, 1 << 22
 
 MOVE, BACK, LEAF = 3, 4, 8
 UNDO = BACK | OPPOSITE  # token ^ UNDO undoes the token
@@ -41,8 +58,101 @@ class Tree(NamedTuple):
     state: Array
 
 
+def search(
+    geometry: Geometry, homes: Array, upper: int, pace: Pace, budget: Budget
+) -> tuple[Array, Array]:
+    """The board that it got to, and the moves there. It ends early on a stall or a lack of time."""
+    energy, cells = energy_for(geometry), len(homes)
+    beam = TourBeam(geometry, energy, homes, upper)
+    pressure, focus = Pressure(geometry, energy), None
+    patience = 150 + 4 * (geometry.rows + geometry.cols)
+    hesitation = max(4, 200 // cells)  # on a small board the beam often needs no focus
+    least, least_depth = total_distance(geometry, homes), 0
+    with budget.alarm(pace.seconds_left) as stop:
+        while True:
+            homes, moves = beam.leader()
+            if (left := total_distance(geometry, homes)) < least:
+                least, least_depth = left, beam.depth
+            idle = beam.depth - least_depth
+            stalled = idle > (patience if focus else max(patience, 4 * cells))
+            if not left or stop[0] or beam.depth + left >= upper or (stalled and focus):
+                break
+            if not focus and (stalled or (left < NEAR * cells and idle >= hesitation)):
+                focus, least_depth = Focus(geometry, energy), beam.depth
+            if focus:
+                focus.aim(homes)
+                beam.weigh()
+                narrowest, longest = NARROWEST_FOCUSED, SHORTEST_LEG
+            else:
+                pressure.balance(homes, idle)
+                narrowest, longest = NARROWEST, min(LONGEST_LEG, cells // 4)
+            breadth = min(WIDEST, max(narrowest, pace.width(moves_to_go(left, cells))))
+            leg = max(SHORTEST_LEG, min(longest, LEG_BOARDS // breadth))
+            beam.advance(breadth, leg, stop)
+            pace.boards += breadth * leg
+    budget.raise_if_cancelled()
+    return homes, moves.copy()
+
+
+class TourBeam:
+    """Its width and its energy may change between two calls of `advance`."""
+
+    def __init__(self, geometry: Geometry, energy: Energy, homes: Array, deepest: int) -> None:
+        self._geometry, self._energy, self._deepest = geometry, energy, deepest
+        self._tree = Tree(
+            homes=homes.copy(),
+            path=np.empty(deepest + 1, np.uint8),
+            tour=np.full(1, LEAF, np.uint8),
+            next_tour=np.empty(1, np.uint8),
+            leaves=np.zeros((1, 2), np.int64),
+            children=np.empty((4, 3), np.int64),
+            counts=np.empty(BINS, np.int64),
+            seen=np.zeros(FEWEST_SEEN, np.int32),
+            salt=np.random.default_rng(0).integers(-(2**63), 2**63, (2, len(homes))),
+            state=np.zeros(6, np.int64),
+        )
+        self._tree.state[[END, LEAVES, ROOT_BLANK]] = 1, 1, (homes == geometry.blank).argmax()
+        self.weigh()
+
+    @property
+    def depth(self) -> int:
+        return int(self._tree.state[DEPTH])
+
+    def weigh(self) -> None:
+        """Call this after a change of the weights."""
+        _weigh(self._geometry, self._energy, self._tree)
+
+    def advance(self, width: int, moves: int, stop: Flag) -> None:
+        self._make_room(width)
+        depth = min(self.depth + moves, self._deepest)
+        _advance(self._geometry, self._energy, self._tree, width, depth, stop)
+
+    def leader(self) -> tuple[Array, Array]:
+        """The board of least energy, and the moves to it. They last until the next call."""
+        tree = self._tree
+        homes = tree.homes.copy()
+        leaf = int(tree.leaves[: tree.state[LEAVES], ENERGY].argmin())
+        _visit(self._geometry, tree, leaf, homes)
+        return homes, tree.path[: self.depth]
+
+    def _make_room(self, width: int) -> None:
+        tree = self._tree
+        if width > len(tree.leaves):
+            room = 1 << (width - 1).bit_length()
+            tree = tree._replace(
+                leaves=np.resize(tree.leaves, (room, 2)),
+                children=np.empty((4 * room, 3), np.int64),
+                seen=np.zeros(np.clip(room * SEEN_A_LEAF, FEWEST_SEEN, MOST_SEEN), np.int32),
+            )
+        if (room := 2 * (int(tree.state[END]) + 16 * width + 1024)) > len(tree.tour):
+            longer = np.empty((2, 2 * room), np.uint8)
+            longer[0, : len(tree.tour)] = tree.tour
+            tree = tree._replace(tour=longer[0], next_tour=longer[1])
+        self._tree = tree
+
+
 @kernel
-def advance(
+def _advance(
     geometry: Geometry, energy: Energy, tree: Tree, width: int, depth: int, stop: Flag
 ) -> None:
     """Go on to this depth. It ends early at the goal, or when the tour needs more room."""
@@ -60,7 +170,7 @@ def advance(
 
 
 @kernel
-def weigh(geometry: Geometry, energy: Energy, tree: Tree) -> None:
+def _weigh(geometry: Geometry, energy: Energy, tree: Tree) -> None:
     """Work out the leaves' energies anew."""
     homes, blank, total, leaf = tree.homes, tree.state[ROOT_BLANK], 0, 0
     for cell in range(len(homes)):
@@ -77,7 +187,7 @@ def weigh(geometry: Geometry, energy: Energy, tree: Tree) -> None:
 
 
 @kernel
-def visit(geometry: Geometry, tree: Tree, leaf: int, homes: Array) -> None:
+def _visit(geometry: Geometry, tree: Tree, leaf: int, homes: Array) -> None:
     """Take a copy of the root to a leaf, and extend the path to it."""
     blank, depth = tree.state[ROOT_BLANK], tree.state[ROOT_DEPTH]
     for at in range(tree.state[FIRST], tree.state[END]):
