@@ -4,7 +4,7 @@ from typing import Any
 
 import puzzlemill
 from puzzlemill.api.selection import Selection
-from puzzlemill.models.page import FIELDS
+from puzzlemill.models.results.fields import FIELDS
 
 CREATE_TABLE = """
     CREATE TABLE finished (

@@ -5,8 +5,8 @@ from typing import Any
 from sqlalchemy import Row, select
 
 from puzzlemill.models.database import Database
+from puzzlemill.models.dialects import Now
 from puzzlemill.models.schema import batches, tallies
-from puzzlemill.models.timing import Now
 
 BatchRow = Row[Any]  # the columns of `batches`, and `now`
 LARGEST_ID = 2**63 - 1

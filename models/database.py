@@ -1,5 +1,6 @@
 """Connections and transactions, on SQLite and on PostgreSQL."""
 
+import os
 import sqlite3
 import threading
 from collections.abc import Iterator
@@ -12,9 +13,8 @@ from sqlalchemy import Connection, Engine, create_engine, event
 from sqlalchemy.exc import DBAPIError
 
 from puzzlemill import waits
-from puzzlemill.errors import Unusable
+from puzzlemill.errors import PuzzlemillError, Unusable
 from puzzlemill.models.errors import in_our_terms
-from puzzlemill.models.timing import lease_seconds
 from puzzlemill.models.urls import database_url, public_cause, public_name
 
 WAITING_TO_WRITE = "waiting for another process that is writing to the database"
@@ -41,6 +41,14 @@ SESSION_SETTINGS = {
 }
 # A reader may be slow to take in an answer, and holds up no writer, so it gets many leases' time.
 READER_LEASES = 30
+
+
+def lease_seconds() -> float:
+    """How long a silent process keeps its chunk and its transaction, and counts as alive."""
+    text = os.environ.get("PUZZLEMILL_LEASE_SECONDS") or "20"
+    if not text.replace(".", "", 1).isdecimal() or float(text) < 1:
+        raise PuzzlemillError(f"PUZZLEMILL_LEASE_SECONDS is {text!r}; it must be 1 or more")
+    return float(text)
 
 
 class Database:
@@ -87,7 +95,7 @@ class Database:
                     connection.rollback()
                 raise
 
-    def keeping_turn(self) -> AbstractContextManager[object]:
+    def as_only_writer(self) -> AbstractContextManager[object]:
         """On SQLite, no other thread writes between this one's transactions."""
         return self._writer if self.is_sqlite else nullcontext()
 
@@ -98,9 +106,9 @@ class Database:
         connection.exec_driver_sql(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
         # SQLite's waiters poll, so a busy writer would starve them. Whoever waits holds the
         # turnstile, which keeps the busy one from starting again. It is only a courtesy.
-        with waits.announced(WAITING_TO_WRITE), ExitStack() as turn:
+        with waits.announced(WAITING_TO_WRITE), ExitStack() as waiting:
             with suppress(OSError):
-                turn.enter_context(self._turnstile.acquire(TURNSTILE_SECONDS, 0.002))
+                waiting.enter_context(self._turnstile.acquire(TURNSTILE_SECONDS, 0.002))
             connection.exec_driver_sql("BEGIN IMMEDIATE")
 
     def _sqlite_engine(self) -> Engine:

@@ -10,13 +10,13 @@ from enum import Enum, auto
 from puzzlemill.errors import BadRows, DamagedChunk, PuzzlemillError, Unavailable, Unusable
 
 
-class Fault(Enum):
+class ErrorClass(Enum):
     PASSING = auto()  # it is waited out, and said
     PUZZLES = auto()  # it lasts, and fails the puzzles that cause it
     SURROUNDINGS = auto()  # it lasts whatever the puzzle, and stops the command
 
 
-PASSING, PUZZLES, SURROUNDINGS = Fault
+PASSING, PUZZLES, SURROUNDINGS = ErrorClass
 
 # PostgreSQL's SQLSTATEs, whole or by their class. Any other is the surroundings' fault.
 _SQLSTATES = {
@@ -53,7 +53,7 @@ _PASSING_ERRNOS = (errno.ENOSPC, errno.EDQUOT, errno.EINTR)
 _TOOLCHAIN = ("numba", "llvmlite", "pickle", "_pickle")
 
 
-def classify(error: BaseException) -> Fault:
+def classify(error: BaseException) -> ErrorClass:
     if isinstance(error, BadRows | DamagedChunk):
         return PUZZLES
     if isinstance(error, PuzzlemillError):
@@ -87,7 +87,7 @@ def describe(error: BaseException) -> str:
     return " ".join(text.split()).rstrip(":")[:300]
 
 
-def _of_database(error: BaseException) -> Fault:
+def _of_database(error: BaseException) -> ErrorClass:
     if state := getattr(error, "sqlstate", None):
         return _SQLSTATES.get(state) or _SQLSTATES.get(state[:2], SURROUNDINGS)
     if name := getattr(error, "sqlite_errorname", None):
@@ -98,6 +98,6 @@ def _of_database(error: BaseException) -> Fault:
     return _of_connection(error) if kinds & {"OperationalError", "InterfaceError"} else SURROUNDINGS
 
 
-def _of_connection(error: BaseException) -> Fault:
+def _of_connection(error: BaseException) -> ErrorClass:
     text = str(error).lower()
     return SURROUNDINGS if any(phrase in text for phrase in _LASTING_REFUSALS) else PASSING

@@ -5,11 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypedDict
 
-# Binding None is several times as slow as binding a value, so these columns have a stand-in.
-NULL_WHEN: dict[str, int | str] = {
-    **dict.fromkeys(("answer", "lower_bound", "time", "revisit"), -1),
-    **dict.fromkeys(("kind", "goal", "puzzle"), ""),
-}
+from puzzlemill.models.results.fields import NULL_WHEN
 
 # Keyed on (facet, label). The facets are `status`, `kind`, `verdict`, `flag` (with the labels
 # `unproven`, `duplicate` and `reused`), and `answer:KIND` for each kind's histogram.
@@ -47,3 +43,6 @@ class Outline(TypedDict):
     checked: bool  # its results carry verdicts
     constants: dict[str, Any]  # columns of `result_rows` with one value, which exports skip
     surplus: int  # a check's answers beyond its last puzzle; older batches lack the key
+    # The fields that only some batches have: the later rules that it uses, and those that `--with`
+    # asked for. Older batches lack the key.
+    added: list[str]

@@ -14,10 +14,13 @@ from sqlalchemy import (
     Integer,
     LargeBinary,
     MetaData,
+    PrimaryKeyConstraint,
     Table,
     Text,
     text,
 )
+
+from puzzlemill.models.results.fields import DECLARED
 
 metadata = MetaData()
 Serial = BigInteger().with_variant(Integer, "sqlite")
@@ -36,10 +39,11 @@ batches = Table(
     Column("created_at", Double, nullable=False),
     Column("started_at", Double),
     Column("finished_at", Double),
-    Column("served_at", Double, nullable=False, server_default="0"),  # of its last lease
+    Column("served_at", Double, nullable=False, server_default="0"),  # the time of its last lease
     Column("load_token", Text),
     Column("load_expires_at", Double),
     Column("outline", JSON),  # what the loader learnt: see `new_rows.Outline`
+    Column("added", Text),  # the outline's list of that name, with spaces between, for leases
     Column("widest", BigInteger, nullable=False, server_default="0"),  # bytes in one result
     # Two past readings of `done`. The rate is taken from the older.
     Column("older_at", Double),
@@ -94,28 +98,21 @@ payloads = Table(
     Column("data", LargeBinary, nullable=False),
 )
 
-# Users read the view `results`, which adds `source` and `optimal` to these rows.
+_TYPES = {bool: Boolean, int: BigInteger, float: Double, str: Text, dict: Text}
+
+# Users read the view `results`, which hides the columns at the end and adds the derived fields.
 result_rows = Table(
     "result_rows",
     metadata,
-    Column("batch", BigInteger, primary_key=True),
-    Column("position", BigInteger, primary_key=True),
-    Column("line", BigInteger, nullable=False),
-    Column("answer", BigInteger),
-    Column("lower_bound", BigInteger),
-    Column("time", BigInteger),
-    Column("duplicate_of", BigInteger),
+    *(
+        Column(name, _TYPES[field.type], nullable=not field.is_required)
+        for name, field in DECLARED.items()
+        if field.is_stored
+    ),
+    PrimaryKeyConstraint("batch", "position"),
     Column("file", Integer, nullable=False),
-    Column("revisit", Boolean),
-    Column("status", Text, nullable=False),
-    Column("kind", Text),
-    Column("verdict", Text),
-    Column("id", Text),
-    Column("goal", Text),
-    Column("message", Text),
-    Column("puzzle", Text),
-    Column("solution", Text, nullable=False),
-    Column("extra", Text),
+    Column("line", BigInteger, nullable=False),
+    Column("rules", Text),  # a JSON object of the rules that have no column of their own
     # A retry needs these two again: the reader's part of the message, and what `check` grades.
     Column("warning", Text),
     Column("claim", Text),

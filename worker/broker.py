@@ -16,9 +16,9 @@ from redis.connection import parse_url
 from redis.retry import Retry
 
 from puzzlemill.errors import PuzzlemillError
-from puzzlemill.models import recovery, workers
 from puzzlemill.models.database import Database
 from puzzlemill.models.errors import in_our_terms
+from puzzlemill.models.queue import recovery, workers
 from puzzlemill.models.urls import public_cause, public_name
 
 VARIABLE = "PUZZLEMILL_BROKER_URL"

@@ -8,9 +8,9 @@ from contextlib import contextmanager, suppress
 from puzzlemill.errors import Unavailable
 from puzzlemill.models.database import Database
 from puzzlemill.models.errors import describe
+from puzzlemill.worker.loops import Patience, repeating
 from puzzlemill.worker.presence import CHORE_SECONDS, Presence
-from puzzlemill.worker.repeating import Patience, repeating
-from puzzlemill.worker.working import RETRY_SECONDS, Slot
+from puzzlemill.worker.slot import RETRY_SECONDS, Slot
 
 IDLE_SECONDS = 0.25
 STOP_SECONDS = 5

@@ -1,4 +1,4 @@
-"""Deciding what becomes of a leased chunk. Storing that is `working`'s job."""
+"""Deciding what becomes of a leased chunk. Storing that is the slot's job."""
 
 from collections import Counter
 from dataclasses import replace
@@ -7,55 +7,60 @@ from typing import Any
 import numpy as np
 
 from puzzlemill.errors import DamagedChunk, Unusable
-from puzzlemill.models import batches, blame, reading
-from puzzlemill.models import chunks as chunk_rows
-from puzzlemill.models.committing import UNKNOWN_FILE, Outcome
+from puzzlemill.models import batches
 from puzzlemill.models.database import Database
-from puzzlemill.models.leases import Lease
 from puzzlemill.models.new_rows import NewResults
+from puzzlemill.models.queue import blame
+from puzzlemill.models.queue import chunks as chunk_rows
+from puzzlemill.models.queue.commits import UNKNOWN_FILE, Commit
+from puzzlemill.models.queue.leases import Lease
+from puzzlemill.models.results import exports
+from puzzlemill.models.results.fields import DECLARED
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.worker import proof_cache, redoing, solving
+from puzzlemill.worker import proof_cache, retry, turn
 from puzzlemill.worker.chunk import Chunk, pack, to_text, unpack
 from puzzlemill.worker.result_rows import results_of, tally_of, widest_of
 
 # What a `failed` row leaves out, tried in turn until the database takes one. The last leaves
 # only numbers and a few ASCII words, so nothing that the user wrote can have it refused.
-_PUZZLE, _FIELDS = ("puzzle", "goal"), ("id", "extra", "claim", "warning")
+_PUZZLE = ("puzzle", "rules", *(n for n, f in DECLARED.items() if f.is_rule and f.type is str))
+_FIELDS = ("id", "extra", "claim", "warning")
 OMISSIONS = ((), _PUZZLE, _FIELDS, _PUZZLE + _FIELDS)
 
 
-def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Outcome | None:
+def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Commit | None:
     """None if the work was cancelled before it gave anything."""
     troubled = lease.deaths >= blame.DEATHS_TO_SPLIT or lease.lapses >= blame.LAPSES_TO_SPLIT
     if troubled and len(chunk) > 1:
         return split(lease, chunk)
-    answers, proofs, reused = proof_cache.solve(database, chunk.records.puzzles, budget)
+    anew = any(DECLARED[name].searches_anew for name in lease.added if name in DECLARED)
+    answers, proofs, reused = proof_cache.solve(database, chunk.records.puzzles, budget, anew)
     done = np.flatnonzero(answers.status != Status.PENDING)
     if not len(done):
         return None
-    rest = [pack(chunk.take(rows)) for rows in solving.remainder(answers)]
+    rest = [pack(chunk.take(rows)) for rows in turn.remainder(answers)]
     if rest:
         chunk, answers = chunk.take(done), answers.take(done)
-    old_rows = reading.rows_at(database, lease.batch, chunk.position.tolist()) if lease.redo else ()
+    old_rows = exports.rows_at(database, lease.batch, chunk.position.tolist()) if lease.redo else ()
     if lease.redo and len(old_rows) != len(chunk):
         raise DamagedChunk("the results that it was to replace are gone")
-    old = redoing.answers_of(old_rows)
+    old = retry.answers_of(old_rows)
     if lease.redo:
-        answers = redoing.best_of(old, answers)
-    results = results_of(chunk, answers)
+        answers = retry.best_of(old, answers)
+    results = results_of(chunk, answers, lease.added)
     tally = tally_of(chunk, answers, *map(results.columns.get, ("verdict", "duplicate_of")))
     tally["flag", "reused"] = reused
     if lease.redo:
         verdicts, duplicates = zip(*((r.verdict, r.duplicate_of) for r in old_rows), strict=True)
         tally.subtract(tally_of(chunk, old, verdicts, duplicates))
-    return Outcome(results, tally, widest_of(chunk, answers), proofs, rest)
+    return Commit(results, tally, widest_of(chunk, answers), proofs, rest)
 
 
-def split(lease: Lease, chunk: Chunk) -> Outcome:
+def split(lease: Lease, chunk: Chunk) -> Commit:
     """Hand it back in pieces, to find the puzzle at fault."""
-    pieces = [pack(chunk.take(rows)) for rows in solving.split(np.arange(len(chunk)))]
-    return Outcome(remainder=pieces, remainder_lapses=min(lease.lapses, blame.LAPSES_TO_SPLIT - 1))
+    pieces = [pack(chunk.take(rows)) for rows in turn.split(np.arange(len(chunk)))]
+    return Commit(remainder=pieces, remainder_lapses=min(lease.lapses, blame.LAPSES_TO_SPLIT - 1))
 
 
 def cause_of_failure(lease: Lease) -> str | None:
@@ -69,10 +74,10 @@ def cause_of_failure(lease: Lease) -> str | None:
     return None
 
 
-def failure(lease: Lease, chunk: Chunk, cause: str, omitted: tuple[str, ...]) -> Outcome:
+def failure(lease: Lease, chunk: Chunk, cause: str, omitted: tuple[str, ...]) -> Commit:
     """For a chunk of one puzzle. A row that omits anything keeps the record for `retry`."""
     if lease.redo:
-        return Outcome(unchanged=1)
+        return Commit(unchanged=1)
     answers, shown = Answers.all(Status.FAILED, 1, _ascii(cause)), chunk
     extras: dict[str, Any] = dict.fromkeys(omitted)
     if "claim" in omitted:
@@ -80,15 +85,15 @@ def failure(lease: Lease, chunk: Chunk, cause: str, omitted: tuple[str, ...]) ->
         extras["verdict"] = chunk.records.claim and ["unknown"]
     if omitted:
         extras["payload"] = to_text(chunk)
-    columns = {**results_of(shown, answers).columns, **extras}
+    columns = {**results_of(shown, answers, lease.added).columns, **extras}
     tally = tally_of(chunk, answers, columns.get("verdict"), columns.get("duplicate_of"))
-    return Outcome(NewResults(1, columns), tally, widest_of(chunk, answers))
+    return Commit(NewResults(1, columns), tally, widest_of(chunk, answers))
 
 
-def loss(database: Database, lease: Lease, damage: DamagedChunk) -> Outcome | None:
+def loss(database: Database, lease: Lease, damage: DamagedChunk) -> Commit | None:
     """A `failed` row for each puzzle of a chunk that cannot be read. None if the batch is gone."""
     if lease.redo:
-        return Outcome(unchanged=lease.size)
+        return Commit(unchanged=lease.size)
     batch = batches.find(database, lease.batch)
     if batch is None:
         return None
@@ -105,7 +110,7 @@ def loss(database: Database, lease: Lease, damage: DamagedChunk) -> Outcome | No
     }
     facets = [facet for facet in ("status", "kind", "verdict") if columns[facet]]
     tally = Counter({(facet, columns[facet]): lease.size for facet in facets})
-    return Outcome(NewResults(lease.size, columns), tally)
+    return Commit(NewResults(lease.size, columns), tally)
 
 
 def _positions_of_lost(database: Database, lease: Lease, total: int) -> list[int]:

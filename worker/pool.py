@@ -20,9 +20,9 @@ from puzzlemill.models.errors import describe
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.worker import broker
 from puzzlemill.worker.logs import start_logging
+from puzzlemill.worker.loops import Patience
 from puzzlemill.worker.pool_process import GIVE_UP, NAME_VARIABLE, SUPERVISOR_VARIABLE
-from puzzlemill.worker.repeating import Patience
-from puzzlemill.worker.working import RETRY_SECONDS, Slot
+from puzzlemill.worker.slot import RETRY_SECONDS, Slot
 
 log = logging.getLogger("puzzlemill.worker")
 patience = Patience()

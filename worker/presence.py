@@ -1,4 +1,4 @@
-"""A worker's sign of life, and the chores that every worker takes turns at."""
+"""A worker's sign of life, and the chores that workers share."""
 
 import logging
 import os
@@ -10,9 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from puzzlemill.errors import Unavailable
-from puzzlemill.models import deleting, recovery, workers
-from puzzlemill.models.database import Database
-from puzzlemill.models.timing import lease_seconds
+from puzzlemill.models import deletion
+from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.queue import recovery, workers
 from puzzlemill.solvers.tables import folder
 from puzzlemill.version import VERSION
 
@@ -53,7 +53,7 @@ class Presence:
 
     def finish_deletes(self) -> None:
         """Carry on, a slice at a time, a delete that was cut short."""
-        deleting.remove_slice(self._database)
+        deletion.remove_slice(self._database)
 
     def leave(self) -> None:
         with suppress(Unavailable):  # its leases then expire

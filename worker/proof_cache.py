@@ -19,7 +19,7 @@ from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.version import VERSION
-from puzzlemill.worker import solving
+from puzzlemill.worker import turn
 from puzzlemill.worker.first_format import proof_key
 
 WORTH_ASKING_SECONDS = 1e-4  # of estimated work: asking costs a tenth of this
@@ -33,19 +33,20 @@ class Solved(NamedTuple):
     reused: int  # how many answers came from a stored proof
 
 
-def solve(database: Database, puzzles: Puzzles, budget: Budget) -> Solved:
-    dear = np.flatnonzero(kinds.cost(puzzles) >= WORTH_ASKING_SECONDS).tolist()
-    if not dear:
-        return Solved(solving.solve(puzzles, budget), [], 0)
-    digests = {row: _digest(puzzles[row]) for row in dear}
-    found = proofs.find(database, list(digests.values()))
+def solve(database: Database, puzzles: Puzzles, budget: Budget, anew: bool) -> Solved:
+    """With `anew`, no stored proof is used, though new ones are still kept."""
+    costly = np.flatnonzero(kinds.cost(puzzles) >= WORTH_ASKING_SECONDS).tolist()
+    if not costly:
+        return Solved(turn.solve(puzzles, budget), [], 0)
+    digests = {row: _digest(puzzles[row]) for row in costly}
+    found = {} if anew else proofs.find(database, list(digests.values()))
     stored = {row: found[digest] for row, digest in digests.items() if digest in found}
     sound = {row: proof for row, proof in stored.items() if _is_sound(puzzles[row], proof)}
     reused = {row: _answer(p) for row, p in sound.items() if _is_final(puzzles[row], p)}
 
     parts = []
     if len(unknown := np.setdiff1d(np.arange(len(puzzles)), list(reused))):
-        parts.append((unknown, solving.solve(puzzles.take(unknown), budget)))
+        parts.append((unknown, turn.solve(puzzles.take(unknown), budget)))
     searched = Answers.gather(len(puzzles), parts)
     for row, proof in sound.items():
         if row not in reused and _beats(proof, new := searched[row]):

@@ -1,20 +1,24 @@
 """A chunk and its answers, as the columns that are stored."""
 
+import functools
+import json
 from collections import Counter
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
-from puzzlemill.models.new_rows import NULL_WHEN, NewResults, Tally
-from puzzlemill.models.page import Page
-from puzzlemill.models.paging import STORED, page_of
+from puzzlemill.models.new_rows import NewResults, Tally
+from puzzlemill.models.results.fields import CHECK_FIELDS, DECLARED, NULL_WHEN
+from puzzlemill.models.results.page import STORED, Page, page_of
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import NONE, Answers, Status
 from puzzlemill.solvers.columns import Array, Labels
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.worker.chunk import Chunk
-from puzzlemill.worker.cutting import record_bytes
+from puzzlemill.worker.chunker import record_bytes
 
+DECIMALS = 6
 STATUS_NAMES = [status.name.lower() for status in Status]
 
 
@@ -24,16 +28,18 @@ def record_columns(chunk: Chunk) -> dict[str, Any]:
     return {
         "file": _numbers(chunk.file),
         "kind": _labels(puzzles.kind),
-        **{name: _rule(puzzles, name) for name in ("goal", "time", "revisit")},
+        **{name: _rule(puzzles, name) for name, field in DECLARED.items() if field.is_rule},
         "id": records.id,
         "extra": records.extra,
         "claim": records.claim,
     }
 
 
-def results_of(chunk: Chunk, answers: Answers) -> NewResults:
+def results_of(chunk: Chunk, answers: Answers, added: Sequence[str]) -> NewResults:
+    """`added` names the fields that only some batches have, as in `Outline`."""
     columns = {
         **record_columns(chunk),
+        "rules": _later_rules(chunk.records.puzzles, [n for n in added if n not in DECLARED]),
         "position": chunk.position.tolist(),
         "line": chunk.records.line.tolist(),
         "puzzle": chunk.records.puzzles.text.to_list(),
@@ -43,12 +49,14 @@ def results_of(chunk: Chunk, answers: Answers) -> NewResults:
         "solution": answers.solution.to_list(),
         "warning": chunk.records.message,
     }
+    asked = [name for name in added if name in DECLARED]
+    columns |= {name: _from_solver(answers, name) for name in asked if hasattr(answers, name)}
     remarks: Any = answers.message.to_list() if any(answers.message.names) else None
     if chunk.records.claim is not None:
         from puzzlemill.worker.verdicts import grade
 
         grades = grade(chunk.records, answers)
-        columns.update(verdict=grades.verdict, duplicate_of=grades.duplicate_of)
+        columns |= {n: getattr(grades, n) for n in (*CHECK_FIELDS, *asked) if hasattr(grades, n)}
         remarks = [g or s for g, s in zip(grades.message, answers.message.to_list(), strict=True)]
     columns["message"] = _messages([remarks, chunk.records.message])
     return NewResults(len(chunk), columns)
@@ -77,8 +85,8 @@ def widest_of(chunk: Chunk, answers: Answers) -> int:
     return int((record_bytes(chunk.records) + np.diff(answers.solution.offsets)).max())
 
 
-def unstored_page(chunk: Chunk, answers: Answers) -> Page:
-    results = results_of(chunk, answers)
+def unstored_page(chunk: Chunk, answers: Answers, added: Sequence[str]) -> Page:
+    results = results_of(chunk, answers, added)
     stored = {name: results.values(name) for name in STORED}
     return page_of({**stored, "file_name": chunk.records.file.to_list()})
 
@@ -88,6 +96,31 @@ def _rule(puzzles: Puzzles, name: str) -> Any:
     rule = kinds.all_rules()[name]
     column = kinds.rule_column(puzzles, rule, NULL_WHEN[name])
     return _numbers(np.array(column, np.int64, ndmin=1)) if rule.type is bool else column
+
+
+def _later_rules(puzzles: Puzzles, names: list[str]) -> Any:
+    """For each puzzle, a JSON object with those of these rules that its kind has."""
+
+    @functools.cache
+    def as_json(*values: Any) -> str | None:
+        stated = {n: value for n, value in zip(names, values, strict=True) if value is not None}
+        return json.dumps(stated) if stated else None
+
+    columns = [kinds.rule_column(puzzles, kinds.all_rules()[name]) for name in names]
+    if not any(isinstance(column, list) for column in columns):
+        return as_json(*columns)
+    return list(map(as_json, *(c if isinstance(c, list) else [c] * len(puzzles) for c in columns)))
+
+
+def _from_solver(answers: Answers, name: str) -> list[Any]:
+    """The column of `Answers` that has this field's name. It is null where no solver ran."""
+    column = getattr(answers, name)
+    if DECLARED[name].type is float:
+        column = column.astype(np.float64).round(DECIMALS)
+    values = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
+    for row in np.flatnonzero(answers.status >= Status.INVALID).tolist():
+        values[row] = None
+    return values
 
 
 def _numbers(column: Array) -> Any:

@@ -12,14 +12,14 @@ import time
 from collections.abc import Callable
 
 from puzzlemill.errors import Unusable
-from puzzlemill.models import migrating, recovery, workers
-from puzzlemill.models.database import Database
-from puzzlemill.models.errors import Fault, classify, describe
-from puzzlemill.models.timing import lease_seconds
+from puzzlemill.models import upgrade
+from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.errors import ErrorClass, classify, describe
+from puzzlemill.models.queue import recovery, workers
 from puzzlemill.worker.broker import Broker
+from puzzlemill.worker.loops import Patience
 from puzzlemill.worker.pool_process import GIVE_UP, kill_tree, start_module, start_pool
 from puzzlemill.worker.presence import CHORE_SECONDS, Presence, is_running
-from puzzlemill.worker.repeating import Patience
 
 # A stall is counted in rounds of chores, so that an outage or a freeze adds nothing to it.
 STARTING_ROUNDS = 30  # a new pool imports a good deal before it takes its first task
@@ -73,10 +73,10 @@ class Supervisor:
 
     def _reaches_servers(self) -> bool:
         try:
-            migrating.migrate(self._database)
+            upgrade.migrate(self._database)
             self._broker.depth()
         except Exception as error:
-            if classify(error) is not Fault.PASSING:
+            if classify(error) is not ErrorClass.PASSING:
                 raise
             log.warning("%s; trying again", describe(error))
             return False
@@ -96,7 +96,7 @@ class Supervisor:
             self._stop.wait(CHORE_SECONDS)
 
     def _tend_database(self) -> None:
-        migrating.migrate(self._database)
+        upgrade.migrate(self._database)
         self._presence.attend()
         self._tend_pool()
         self._build_requested_tables()

@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.models.errors import Fault, classify
+from puzzlemill.models.errors import ErrorClass, classify
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
@@ -18,7 +18,7 @@ from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.solvers.pool import Pool, result
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.search import Search
-from puzzlemill.worker import solving
+from puzzlemill.worker import turn
 from puzzlemill.worker.chunk import Chunk
 
 # How far the threads may run ahead of one slow puzzle.
@@ -43,7 +43,7 @@ def solve_in_order(
     """`on_progress` is called on the solving threads, one call at a time."""
 
     def take_turn(puzzles: Puzzles, positions: Array, budget: Budget) -> _Turn:
-        answers = solving.solve(puzzles, budget)
+        answers = turn.solve(puzzles, budget)
         budget.raise_if_cancelled()
         searches = {}
         is_handed_back = (answers.status == Status.PENDING) & ~answers.search.equals("")
@@ -53,27 +53,27 @@ def solve_in_order(
             searches[row] = pool.search(KINDS[puzzle.kind].searcher(puzzle), search, report)
         rest = [
             (rows, pool.submit(partial(take_turn, puzzles.take(rows), positions[rows])))
-            for rows in solving.remainder(answers)
+            for rows in turn.remainder(answers)
         ]
         return _Turn(answers, searches, rest)
 
     ahead: deque[tuple[Chunk, Future[_Turn]]] = deque()
-    with Pool(cores, time_limit, solving.TURN_SECONDS) as pool:
+    with Pool(cores, time_limit, turn.TURN_SECONDS) as pool:
         for chunk in chunks:
             job = partial(take_turn, chunk.records.puzzles, chunk.position)
             ahead.append((chunk, pool.submit(job)))
             while ahead and (_is_done(ahead[0][1]) or _is_full(ahead, cores)):
-                first, turn = ahead.popleft()
-                yield first, _collect(turn)
-        for chunk, turn in ahead:
-            yield chunk, _collect(turn)
+                first, future = ahead.popleft()
+                yield first, _collect(future)
+        for chunk, future in ahead:
+            yield chunk, _collect(future)
 
 
 def _is_done(future: Future[_Turn]) -> bool:
     if not future.done():
         return False
     _, searches, rest = future.result()
-    return all(map(Future.done, searches.values())) and all(_is_done(turn) for _, turn in rest)
+    return all(map(Future.done, searches.values())) and all(_is_done(one) for _, one in rest)
 
 
 def _is_full(ahead: deque[tuple[Chunk, Future[_Turn]]], cores: int) -> bool:
@@ -84,7 +84,7 @@ def _is_full(ahead: deque[tuple[Chunk, Future[_Turn]]], cores: int) -> bool:
 def _collect(future: Future[_Turn]) -> Answers:
     answers, searches, rest = result(future)
     later = [(np.array([row]), _answer_of(search)) for row, search in searches.items()]
-    later += [(rows, _collect(turn)) for rows, turn in rest]
+    later += [(rows, _collect(piece)) for rows, piece in rest]
     return Answers.gather(len(answers), [(np.arange(len(answers)), answers), *later])
 
 
@@ -92,6 +92,6 @@ def _answer_of(search: Future[Search]) -> Answers:
     try:
         return Answers.of([result(search).result()])
     except Exception as error:
-        if classify(error) is not Fault.PUZZLES:
+        if classify(error) is not ErrorClass.PUZZLES:
             raise
-        return solving.failure(error)
+        return turn.failure(error)

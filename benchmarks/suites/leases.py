@@ -12,14 +12,14 @@ import psycopg
 
 import puzzlemill as product
 from benchmarks.harness import Bench
-from puzzlemill.models import loading
-from puzzlemill.models.committing import Outcome
+from puzzlemill.models import loads
 from puzzlemill.models.database import Database
-from puzzlemill.models.leases import Lease
 from puzzlemill.models.new_rows import NewChunk, NewResults, Outline
-from puzzlemill.worker import outcomes, working
+from puzzlemill.models.queue.commits import Commit
+from puzzlemill.models.queue.leases import Lease
+from puzzlemill.worker import outcomes, slot
+from puzzlemill.worker.loops import repeating
 from puzzlemill.worker.presence import CHORE_SECONDS, Presence
-from puzzlemill.worker.repeating import repeating
 from tests.servers import Missing, Postgres
 
 SLEEP_SECONDS = 0.02
@@ -52,11 +52,11 @@ def _report(bench: Bench, postgres: Postgres, workers: int, chunks: int) -> None
 def _rate(postgres: Postgres, workers: int, chunks: int) -> float:
     url = postgres.new_database()
     with product.connect(url) as mill:
-        load = loading.begin(mill._database, None, None, 0, 10)
+        load = loads.begin(mill._database, None, None, 0, 10)
         new = [NewChunk(position, 1, b"%d" % position) for position in range(1, chunks + 1)]
-        loading.extend(mill._database, load, new, {0: "sleep"})
-        outline = Outline(fingerprint="", fields=[], checked=False, constants={})
-        loading.finish(mill._database, load, chunks, outline)
+        loads.extend(mill._database, load, new, {0: "sleep"})
+        outline = Outline(fingerprint="", fields=[], checked=False, constants={}, added=[])
+        loads.finish(mill._database, load, chunks, outline)
     with ProcessPoolExecutor(workers, multiprocessing.get_context("fork")) as pool:
         list(pool.map(_work, [url] * workers))
     with psycopg.connect(url) as connection:
@@ -67,21 +67,21 @@ def _rate(postgres: Postgres, workers: int, chunks: int) -> float:
 
 def _work(url: str) -> None:
     """The product's own slot and chores, with the solving swapped for a sleep."""
-    vars(working)["unpack"] = int
+    vars(slot)["unpack"] = int
     vars(outcomes)["decide"] = _sleep
     os.environ["PUZZLEMILL_TABLES"] = os.devnull
     database = Database(url)
     presence = Presence(database, 1)
     presence.attend()
-    slot = working.Slot(database, presence.name)
+    one = slot.Slot(database, presence.name)
     with repeating(presence.attend, CHORE_SECONDS):
-        while slot.work_chunk():
+        while one.work_chunk():
             pass
     presence.leave()
     database.close()
 
 
-def _sleep(_database: Database, _lease: Lease, position: int, _budget: object) -> Outcome:
+def _sleep(_database: Database, _lease: Lease, position: int, _budget: object) -> Commit:
     time.sleep(SLEEP_SECONDS)
     row = {"position": [position], "line": [1], "file": 0, "status": "solved", "solution": [""]}
-    return Outcome(NewResults(1, row), Counter({("status", "solved"): 1}))
+    return Commit(NewResults(1, row), Counter({("status", "solved"): 1}))

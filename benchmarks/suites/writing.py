@@ -19,7 +19,8 @@ from benchmarks.harness import Bench, puzzlemill, seconds
 from benchmarks.usage import usage
 from puzzlemill.api.selection import Selection
 from puzzlemill.formats.writing import Layout, WriteOptions, render
-from puzzlemill.models.page import FIELDS, Page
+from puzzlemill.models.results.fields import FIELDS
+from puzzlemill.models.results.page import Page
 
 
 def run(bench: Bench) -> None:

@@ -1,4 +1,4 @@
-"""Alembic runs this inside the locked transaction that `migrating` has begun."""
+"""Alembic runs this inside the locked transaction that `upgrade.migrate` has begun."""
 
 from alembic import context
 

@@ -10,9 +10,10 @@ from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import BatchStatus, status_of
 from puzzlemill.errors import NotFound, Unavailable
 from puzzlemill.formats import guard
-from puzzlemill.models import batches, deleting, proofs, recovery
+from puzzlemill.models import batches, deletion, proofs
 from puzzlemill.models.batches import BatchRow
-from puzzlemill.models.migrating import open_database
+from puzzlemill.models.queue import recovery
+from puzzlemill.models.upgrade import open_database
 
 if TYPE_CHECKING:
     from puzzlemill.worker.broker import Broker
@@ -66,11 +67,11 @@ class Backend:
 
     def hide(self, batch: int) -> None:
         """The first step of a delete. Its rows stay until `remove_hidden_slice` has taken them."""
-        deleting.hide(self.database, batch)
+        deletion.hide(self.database, batch)
 
     def remove_hidden_slice(self) -> bool:
         """False once nothing is left to remove."""
-        return deleting.remove_slice(self.database)
+        return deletion.remove_slice(self.database)
 
     def backlog(self) -> recovery.Backlog:
         return recovery.backlog(self.database)

@@ -13,8 +13,9 @@ from puzzlemill.api.selection import Selection
 from puzzlemill.api.status import BatchStats, BatchStatus, by_status
 from puzzlemill.api.wait import wait
 from puzzlemill.errors import NotFound, PuzzlemillError
-from puzzlemill.models import control, reading, tallies
 from puzzlemill.models.batches import BatchRow
+from puzzlemill.models.queue import control
+from puzzlemill.models.results import exports, tallies
 from puzzlemill.solvers.kinds import KINDS
 
 
@@ -60,7 +61,7 @@ class Batch:
         facets = ["status", "kind", "verdict", "flag", *(f"answer:{kind}" for kind in KINDS)]
         row = self.backend.row(self.id)
         counted = tallies.read(self._database, self.id, facets)
-        reading.confirm_present(self._database, [row])
+        exports.confirm_present(self._database, [row])
         histogram = {
             kind: dict(sorted((int(answer), count) for answer, count in answers.items()))
             for kind in KINDS
@@ -97,7 +98,7 @@ class Batch:
 
         Without a `time_limit` the batch keeps its own.
         """
-        from puzzlemill.worker.redoing import chunks_to_retry
+        from puzzlemill.worker.retry import chunks_to_retry
 
         row = self._whole_row()
         own = math.inf if row.time_limit is None else row.time_limit

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.result import Result, results_in
+from puzzlemill.formats.layout import Layout
 from puzzlemill.formats.reading import read_objects
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 
@@ -19,22 +21,28 @@ def solve(
     *,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     workers: int | None = None,
+    fields: Sequence[str] = (),
     **options: Any,
 ) -> Result:
     """Solve one puzzle or record. One that is malformed has the status `invalid`.
 
     The options are those of the command line: `kind`, `size`, `column`, `goal`, `time`,
     `revisit` (or `no_revisit`) and `strict`. A long search is shared among `workers` cores.
+    `fields` adds to the result, as `--with` does.
     """
-    from puzzlemill.worker.cutting import Numbering
+    from puzzlemill.worker.chunker import Numbering
+    from puzzlemill.worker.outline import Outliner
     from puzzlemill.worker.result_rows import unstored_page
     from puzzlemill.worker.unstored import solve_in_order
 
     limit = checks.seconds(time_limit)
     cores = checks.cores(workers)
     records = read_objects([puzzle], checks.read_options(**options), Reporter().note)
-    [(chunk, answers)] = solve_in_order(Numbering().chunks(records, limit), limit, cores)
-    return next(results_in(unstored_page(chunk, answers)))
+    outliner = Outliner(checks.fields(fields))
+    chunks = outliner.watch(Numbering().chunks(records, limit))
+    [(chunk, answers)] = solve_in_order(chunks, limit, cores)
+    outline = outliner.outline()
+    return next(results_in(unstored_page(chunk, answers, outline["added"]), Layout.of([outline])))
 
 
 def distances(

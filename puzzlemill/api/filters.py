@@ -6,16 +6,16 @@ from typing import Any
 from puzzlemill.api import options as checks
 from puzzlemill.api.options import LARGEST
 from puzzlemill.errors import InputError
+from puzzlemill.formats.layout import all_fields
 from puzzlemill.formats.reading import ReadOptions, read_objects
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS, Page
-from puzzlemill.models.query import STATUSES, VERDICTS, Query
+from puzzlemill.models.results.page import Page
+from puzzlemill.models.results.query import STATUSES, VERDICTS, Query
 from puzzlemill.solvers.kinds import KINDS, all_rules
 from puzzlemill.solvers.literals import storable
 
-__all__ = ["EVERYTHING", "SORT_FIELDS", "STATUSES", "VERDICTS", "Page", "Query", "query_of"]
+__all__ = ["EVERYTHING", "STATUSES", "VERDICTS", "Page", "Query", "query_of"]
 
 EVERYTHING = Query()
-SORT_FIELDS = FIELDS + CHECK_FIELDS
 
 
 def query_of(
@@ -33,7 +33,7 @@ def query_of(
     limit: int | None = None,
 ) -> Query:
     _choices(kind, "--kind", list(KINDS), several=False)
-    _choices(sort, "--sort", SORT_FIELDS, several=False)
+    _choices(sort, "--sort", list(all_fields()), several=False)
     return Query(
         status=_choices(status, "--status", STATUSES),
         kind=kind or None,

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any, Self
 
 from puzzlemill.api import inputs
@@ -17,7 +17,8 @@ from puzzlemill.api.result import Result
 from puzzlemill.api.selection import Selection
 from puzzlemill.api.status import BatchStatus, WorkerStatus, status_of
 from puzzlemill.errors import NotFound
-from puzzlemill.models import batches, workers
+from puzzlemill.models import batches
+from puzzlemill.models.queue import workers
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.literals import storable
 
@@ -57,13 +58,14 @@ class Mill:
         key: str | None = None,
         time_limit: float | None = DEFAULT_TIME_LIMIT,
         workers: int | None = None,
+        fields: Sequence[str] = (),
         **options: Any,
     ) -> Batch:
         """Store a batch from a path, a binary file, or an iterable of puzzles or records.
 
         The options are the command line's: `kind`, `format`, `size`, `column`, `strict`,
         `encoding`, and each rule, such as `goal`. `workers` is the number of cores that this
-        batch's `wait` uses when there is no broker.
+        batch's `wait` uses when there is no broker. `fields` adds to its results, as `--with` does.
         """
         from puzzlemill.api.submit import submit
 
@@ -71,7 +73,13 @@ class Mill:
         reading = checks.read_options(**options)
         records = inputs.records_of(source, reading, self.backend.reporter.note)
         batch = submit(
-            self.backend, records, name=name, priority=priority, key=key, time_limit=time_limit
+            self.backend,
+            records,
+            name=name,
+            priority=priority,
+            key=key,
+            time_limit=time_limit,
+            fields=fields,
         )
         return Batch(self.backend, batch, workers)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import ReadOptions
+from puzzlemill.models.results.fields import ASKED_FIELDS as ASKED_FIELDS
 from puzzlemill.solvers import machine
 from puzzlemill.solvers.kinds import all_rules
 from puzzlemill.solvers.literals import storable
@@ -57,6 +58,16 @@ def whole_number(value: object, option: str, least: int, most: int) -> int:
 
 def priority(value: object) -> int:
     return whole_number(value, "--priority", -LARGEST_PRIORITY, LARGEST_PRIORITY)
+
+
+def fields(value: object) -> tuple[str, ...]:
+    """From names, or texts of names with commas between."""
+    texts = value if isinstance(value, list | tuple | set) else [] if value is None else [value]
+    names = [name.strip() for text in texts for name in str(text).split(",")]
+    for name in names:
+        if name not in ASKED_FIELDS:
+            raise InputError(f"--with takes {', '.join(ASKED_FIELDS)}; not {name!r}")
+    return tuple(dict.fromkeys(names))
 
 
 def cores(workers: object) -> int:

@@ -2,7 +2,7 @@
 
 from puzzlemill.api.result import Result
 from puzzlemill.solvers import kinds
-from puzzlemill.worker.redoing import puzzle_of
+from puzzlemill.worker.retry import puzzle_of
 
 
 def as_text(result: Result) -> list[str]:

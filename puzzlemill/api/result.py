@@ -1,48 +1,40 @@
-"""One puzzle's result, as an object."""
+"""Results as objects. `models/results/fields.py` declares their fields."""
 
+import functools
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import make_dataclass
 from typing import Any
 
+from puzzlemill.formats.layout import Layout, all_fields
 from puzzlemill.formats.writing.exact_json import parse_objects, printable_float
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS, Page
+from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS, CheckedResult, Result
+from puzzlemill.models.results.page import Page
+
+__all__ = ["CheckedResult", "Result", "result_class", "results_in"]
 
 
-@dataclass(frozen=True, slots=True)
-class Result:
-    """What does not apply is None. The manual's page on results says what each field means."""
-
-    batch: int | None
-    position: int
-    id: str | None
-    source: str
-    extra: dict[str, Any]
-    kind: str | None
-    puzzle: str | None
-    goal: str | None
-    time: int | None
-    revisit: bool | None
-    status: str
-    answer: int | None
-    optimal: bool | None
-    lower_bound: int | None
-    solution: str | None
-    message: str | None
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-
-@dataclass(frozen=True, slots=True)
-class CheckedResult(Result):
-    """A result of `check`."""
-
-    verdict: str | None
-    duplicate_of: int | None
-
-
-def results_in(page: Page, checked: bool = False) -> Iterator[Result]:
-    names = FIELDS + CHECK_FIELDS if checked else FIELDS
-    columns = {name: getattr(page, name) for name in names}
+def results_in(page: Page, layout: Layout) -> Iterator[Result]:
+    columns = {name: page.column(name) for name in layout.ours}
     columns["extra"] = parse_objects(page.extra, printable_float)
-    return map(CheckedResult if checked else Result, *columns.values())
+    return map(result_class(tuple(columns)), *columns.values())
+
+
+@functools.cache
+def result_class(names: tuple[str, ...]) -> type[Result]:
+    """`Result` or `CheckedResult`, or a subclass if there are further fields among the names."""
+    base = CheckedResult if set(CHECK_FIELDS) <= set(names) else Result
+    fields = all_fields()
+    further = [(n, fields[n].type | None, None) for n in names if n not in FIELDS + CHECK_FIELDS]
+    if not further:
+        return base
+    namespace = {
+        "__doc__": "With the rules that its batch uses, and the fields that it asked for.",
+        # Pickle cannot find a class by name that was made at run time.
+        "__reduce__": lambda result: (_rebuilt, (result.to_dict(),)),
+    }
+    name = f"Extended{base.__name__}"
+    return make_dataclass(name, further, bases=(base,), namespace=namespace, frozen=True)
+
+
+def _rebuilt(fields: dict[str, Any]) -> Result:
+    return result_class(tuple(fields))(**fields)

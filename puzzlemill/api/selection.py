@@ -10,7 +10,8 @@ from puzzlemill.api.filters import EVERYTHING, Page, Query
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.api.status import status_of
 from puzzlemill.formats.writing import Layout
-from puzzlemill.models import batches, reading
+from puzzlemill.models import batches
+from puzzlemill.models.results import exports
 
 if TYPE_CHECKING:
     from puzzlemill.worker.records import Records
@@ -25,28 +26,24 @@ class Selection:
         self.statuses = [status_of(row, counts) for row, counts in found]
         # A batch that is still loading has no outline, and no results.
         self._rows = sorted((row for row, _ in found if row.outline), key=lambda row: row.id)
-        fields: dict[str, set[str]] = {}
-        for row in self._rows:
-            for name, types in row.outline["fields"]:
-                fields.setdefault(name, set()).update(types)
-        self.layout = Layout(fields, any(row.outline["checked"] for row in self._rows))
+        self.layout = Layout.of([row.outline for row in self._rows])
 
     def pages(self, query: Query = EVERYTHING) -> Generator[Page, None, None]:
         """Close it to free its connection early."""
-        yield from reading.pages(self._database, self._rows, query)
+        yield from exports.pages(self._database, self._rows, query)
 
     def results(self, query: Query) -> Iterator[Result]:
         for page in self.pages(query):
-            yield from results_in(page, self.layout.checked)
+            yield from results_in(page, self.layout)
 
     def records(self) -> Iterator[Records]:
         """The records that have a result, as they were read."""
-        from puzzlemill.worker.redoing import chunk_of
+        from puzzlemill.worker.retry import chunk_of
 
         for row in self._rows:
             with self._database.read_at_leisure() as connection:
-                for rows in reading.stored_rows(connection, row):
+                for rows in exports.stored_rows(connection, row):
                     records = chunk_of(rows).records
                     records.fields.update(self.layout.fields)
                     yield records
-            reading.confirm_present(self._database, [row])
+            exports.confirm_present(self._database, [row])

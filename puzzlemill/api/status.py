@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from puzzlemill.models.query import STATUSES, VERDICTS
+from puzzlemill.models.results.query import STATUSES, VERDICTS
 
 if TYPE_CHECKING:
     from puzzlemill.models.batches import BatchRow

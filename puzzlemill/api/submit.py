@@ -1,7 +1,7 @@
 """Loading records into a new batch, or matching them with the batch that has their key."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain
 from typing import NamedTuple
@@ -10,17 +10,16 @@ from puzzlemill.api import options as checks
 from puzzlemill.api.backend import Backend
 from puzzlemill.api.inputs import NO_PUZZLE
 from puzzlemill.errors import InputError, PuzzlemillError
-from puzzlemill.models import batches, deleting, loading
-from puzzlemill.models.database import Database
-from puzzlemill.models.loading import Load
+from puzzlemill.models import batches, deletion, loads
+from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.loads import Load
 from puzzlemill.models.new_rows import NewChunk
-from puzzlemill.models.timing import lease_seconds
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT, machine
 from puzzlemill.worker.chunk import Chunk, pack
-from puzzlemill.worker.cutting import Numbering
-from puzzlemill.worker.outlining import Outliner
+from puzzlemill.worker.chunker import Numbering
+from puzzlemill.worker.loops import repeating
+from puzzlemill.worker.outline import Outliner
 from puzzlemill.worker.records import Records
-from puzzlemill.worker.repeating import repeating
 
 WRITE_BYTES = 4 << 20
 WRITE_CHUNKS = 500
@@ -42,38 +41,38 @@ def submit(
     priority: int = 0,
     key: str | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
+    fields: object = None,
     surplus: Callable[[], int] = lambda: 0,
 ) -> int:
     """Store and queue a batch, and return its id. `surplus` is asked after the last record."""
     terms = Terms(
         checks.name(name), checks.key(key), checks.priority(priority), checks.seconds(time_limit)
     )
+    outliner = Outliner(checks.fields(fields), key is not None, surplus)
     # A wrong setting or a wrong address is better reported before anything is stored.
     machine.stated_bytes_a_core()
     if backend.broker:
         backend.broker.depth()
-    batch = _store(backend.database, backend.reporter.counted(records), terms, surplus)
+    batch = _store(backend.database, backend.reporter.counted(records), terms, outliner)
     backend.wake_workers()
     return batch
 
 
-def _store(
-    database: Database, records: Iterable[Records], terms: Terms, surplus: Callable[[], int]
-) -> int:
+def _store(database: Database, records: Iterable[Records], terms: Terms, outliner: Outliner) -> int:
     """After an error, nothing of this call is left."""
-    numbering, outliner = Numbering(), Outliner(terms.key is not None, surplus)
-    chunks = _outlined(numbering.chunks(records, terms.time_limit), outliner)
+    numbering = Numbering()
+    chunks = outliner.watch(numbering.chunks(records, terms.time_limit))
     first = next(chunks, None)
     if first is None:
         raise InputError(NO_PUZZLE)
     chunks = chain([first], chunks)
     del first
-    load = loading.begin(database, *terms)
+    load = loads.begin(database, *terms)
     if load.token is not None:
         try:
-            with repeating(lambda: loading.extend(database, load, [], {}), lease_seconds() / 4):
+            with repeating(lambda: loads.extend(database, load, [], {}), lease_seconds() / 4):
                 whole = _write(database, load, chunks, numbering)
-            if whole and loading.finish(database, load, numbering.total, outliner.outline()):
+            if whole and loads.finish(database, load, numbering.total, outliner.outline()):
                 return load.batch
         except BaseException:
             _discard(database, load)
@@ -87,16 +86,10 @@ def _store(
         pass
     if _fingerprint_when_whole(database, load.batch) != outliner.outline()["fingerprint"]:
         raise InputError(
-            f"the key {terms.key!r} belongs to batch {load.batch}, which has other input or rules;"
-            " use another key, or delete that batch"
+            f"the key {terms.key!r} belongs to batch {load.batch}, which has other input, rules"
+            " or fields; use another key, or delete that batch"
         )
     return load.batch
-
-
-def _outlined(chunks: Iterable[Chunk], outliner: Outliner) -> Iterator[Chunk]:
-    for chunk in chunks:
-        outliner.add(chunk)
-        yield chunk
 
 
 def _write(database: Database, load: Load, chunks: Iterable[Chunk], numbering: Numbering) -> bool:
@@ -106,17 +99,17 @@ def _write(database: Database, load: Load, chunks: Iterable[Chunk], numbering: N
         held.append(packed)
         size += len(packed.payload)
         if size >= WRITE_BYTES or len(held) >= WRITE_CHUNKS:
-            if not loading.extend(database, load, held, numbering.take_new_files()):
+            if not loads.extend(database, load, held, numbering.take_new_files()):
                 return False
             held, size = [], 0
-    return loading.extend(database, load, held, numbering.take_new_files())
+    return loads.extend(database, load, held, numbering.take_new_files())
 
 
 def _discard(database: Database, load: Load) -> bool:
     """False if the load is no longer ours, or the database is out of reach."""
     with suppress(PuzzlemillError):
-        if loading.abandon(database, load):
-            while deleting.remove_slice(database):
+        if loads.abandon(database, load):
+            while deletion.remove_slice(database):
                 pass
             return True
     return False

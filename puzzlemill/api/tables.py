@@ -51,7 +51,7 @@ def build(request: TableRequest, reporter: Reporter) -> None:
 
 def ask_workers(backend: Backend, request: TableRequest) -> int:
     """Return how many were asked. Each builds the tables in its own time."""
-    from puzzlemill.models import workers
+    from puzzlemill.models.queue import workers
 
     names = [worker.name for worker in workers.alive(backend.database) if worker.batch is None]
     if not names:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections import Counter
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from puzzlemill.api.inputs import NO_PUZZLE
@@ -10,10 +10,11 @@ from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import Score
 from puzzlemill.errors import InputError
 from puzzlemill.formats.writing import Layout
-from puzzlemill.models.page import Page
+from puzzlemill.models.results.page import Page
 from puzzlemill.worker.chunk import Chunk, pack, unpack
-from puzzlemill.worker.cutting import Numbering
-from puzzlemill.worker.records import FieldTypes, Records, add_fields
+from puzzlemill.worker.chunker import Numbering
+from puzzlemill.worker.outline import Outliner
+from puzzlemill.worker.records import Records
 from puzzlemill.worker.result_rows import unstored_page
 from puzzlemill.worker.unstored import solve_in_order
 
@@ -23,30 +24,33 @@ SPOOL_BYTES = 32 << 20
 class UnstoredBatch:
     """The input is read to its end first, since a CSV header names every field of the user's."""
 
-    def __init__(self, records: Iterable[Records], time_limit: float, reporter: Reporter) -> None:
+    def __init__(
+        self,
+        records: Iterable[Records],
+        time_limit: float,
+        reporter: Reporter,
+        fields: Sequence[str] = (),
+    ) -> None:
         self.counts: Counter[str] = Counter()
         self._verdicts: Counter[Any] = Counter()
         self._duplicates = 0
         self._time_limit, self._reporter = time_limit, reporter
         self._spool = tempfile.SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115
         self._sizes: list[int] = []
-        numbering, checked = Numbering(), False
-        fields: FieldTypes = {}
-        for chunk in numbering.chunks(reporter.counted(records), time_limit):
-            add_fields(fields, chunk.records.fields)
-            checked |= chunk.records.claim is not None
+        numbering, outliner = Numbering(), Outliner(fields)
+        for chunk in outliner.watch(numbering.chunks(reporter.counted(records), time_limit)):
             self._sizes.append(self._spool.write(pack(chunk).payload))
         if not numbering.total:
             raise InputError(NO_PUZZLE)
         self.total = numbering.total
-        self.layout = Layout(fields, checked, self.total)
+        self.layout = Layout.of([outliner.outline()], self.total)
 
     def pages(self, cores: int) -> Generator[Page, None, None]:
         """Solve the batch, which can be done only once. `counts` grows as the pages come."""
         with self._spool, self._reporter.first_use(), self._reporter.bar("solving") as bar:
             bar.show(0, self.total)
             for chunk, answers in solve_in_order(self._chunks(), self._time_limit, cores):
-                page = unstored_page(chunk, answers)
+                page = unstored_page(chunk, answers, list(self.layout.added))
                 self.counts.update(page.status)
                 if self.layout.checked:
                     self._verdicts.update(page.verdict)

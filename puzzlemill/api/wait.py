@@ -7,8 +7,9 @@ from contextlib import ExitStack
 from puzzlemill.api.backend import Backend
 from puzzlemill.api.status import FINISHED, BatchStatus
 from puzzlemill.errors import PuzzlemillError, WaitTimeout
-from puzzlemill.models import tallies, workers
-from puzzlemill.models.errors import Fault, classify
+from puzzlemill.models.errors import ErrorClass, classify
+from puzzlemill.models.queue import workers
+from puzzlemill.models.results import tallies
 
 FIRST_POLL_SECONDS, POLL_SECONDS = 0.02, 0.25
 REMIND_SECONDS = 60
@@ -61,7 +62,7 @@ def wait(backend: Backend, batch: int, timeout: float, cores: int) -> BatchStatu
                     status = backend.status(batch)
                     continue
             except PuzzlemillError as error:
-                if classify(error) is not Fault.PASSING:
+                if classify(error) is not ErrorClass.PASSING:
                     raise
                 hindrance = str(error)
                 if time.monotonic() < deadline:

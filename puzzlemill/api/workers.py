@@ -17,7 +17,7 @@ from contextlib import closing, contextmanager, suppress
 from puzzlemill.api import options as checks
 from puzzlemill.errors import Unavailable
 from puzzlemill.worker.logs import start_logging
-from puzzlemill.worker.repeating import repeating
+from puzzlemill.worker.loops import repeating
 
 CHECK_SECONDS = 1.0
 STOP_SECONDS = 6
@@ -86,8 +86,8 @@ def child_worker(database_url: str, cores: int) -> Iterator[None]:
 
 
 def _work(cores: int) -> None:
-    from puzzlemill.models import deleting
-    from puzzlemill.models.migrating import open_database
+    from puzzlemill.models import deletion
+    from puzzlemill.models.upgrade import open_database
     from puzzlemill.worker.embedded import Runner
 
     listener = threading.Thread(target=sys.stdin.buffer.read, daemon=True)
@@ -98,7 +98,7 @@ def _work(cores: int) -> None:
             listener.join(CHECK_SECONDS)
             runner.wait(0)
             with suppress(Unavailable):
-                deleting.remove_slice(database)  # of a delete that a restart cut short
+                deletion.remove_slice(database)  # of a delete that a restart cut short
 
 
 def _main() -> None:

@@ -120,7 +120,7 @@ def check(
         with attempts(output.fitting(records), wanted, REPORTER) as made:
             output.spare_answers(wanted.answers, made[0].inputs)
             if mill is None:
-                return _report_unstored(made, output, terms["time_limit"], workers)
+                return _report_unstored(made, output, terms, workers)
             queued = [(note_stored(each.submit(mill.backend, **terms)), each) for each in made]
         if not no_wait:
             return _report(queued, output, workers, db)
@@ -167,11 +167,12 @@ def _report(
 
 
 def _report_unstored(
-    attempts: Sequence[Attempt], output: Output, time_limit: float, workers: int | None
+    attempts: Sequence[Attempt], output: Output, terms: dict[str, Any], workers: int | None
 ) -> int:
     from puzzlemill.api.unstored import UnstoredBatch
 
-    batches = [UnstoredBatch(attempt.records(), time_limit, REPORTER) for attempt in attempts]
+    time_limit, fields = terms["time_limit"], terms["fields"]
+    batches = [UnstoredBatch(each.records(), time_limit, REPORTER, fields) for each in attempts]
     layout = replace(batches[0].layout, total=None, more="add --to jsonl, or -o FILE")
     pages = (page for batch in batches for page in batch.pages(checks.cores(workers)))
     if len(attempts) > 1 and output.is_for_people:

@@ -88,6 +88,14 @@ report_option = click.option(
 # Their values are the keywords of `Mill.submit`.
 batch_options = stacked(
     time_limit_option,
+    click.option(
+        "--with",
+        "fields",
+        multiple=True,
+        callback=checked_by(checks.fields),
+        metavar="FIELD,...",
+        help=f"Add these fields to the results: {', '.join(checks.ASKED_FIELDS)}.",
+    ),
     click.option("--name", callback=checked_by(checks.name), help="A name to find the batch by."),
     click.option(
         "--priority",

@@ -76,7 +76,7 @@ class Output:
     def spare_answers(self, answers: Sequence[str], sources: Sequence[str]) -> None:
         """Refuse to write over the answers to these sources, in a folder too."""
         from puzzlemill.formats.claims.answer_files import files_of
-        from puzzlemill.formats.writing.out_names import out_names
+        from puzzlemill.formats.writing.out_folder import out_names
 
         files = [file for path in answers for file in files_of(path, sources)]
         self._spare(files, "the answers in", self.guard)

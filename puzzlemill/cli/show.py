@@ -2,6 +2,7 @@
 
 import click
 
+from puzzlemill.api.options import ASKED_FIELDS
 from puzzlemill.api.result import Result
 from puzzlemill.cli import options
 from puzzlemill.formats.writing.table import printable
@@ -46,6 +47,7 @@ def _facts(result: Result) -> dict[str, object]:
         else f"{result.answer}{'' if result.optimal is None else proof[result.optimal]}",
         "solution": result.solution,
         "verdict": getattr(result, "verdict", None),
+        **{name: getattr(result, name, None) for name in ASKED_FIELDS},
         "message": result.message,
     }
 

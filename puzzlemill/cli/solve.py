@@ -57,7 +57,7 @@ def solve(
 
     from puzzlemill.api.unstored import UnstoredBatch
 
-    unstored = UnstoredBatch(records, terms["time_limit"], REPORTER)
+    unstored = UnstoredBatch(records, terms["time_limit"], REPORTER, terms["fields"])
     layout = replace(unstored.layout, more="add --to jsonl, or -o FILE")
     with closing(unstored.pages(checks.cores(workers))) as pages:
         if output.to == "table":  # it shows few rows, but the exit status speaks for all

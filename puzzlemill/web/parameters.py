@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model, model_validator
 
 from puzzlemill.api import options as checks
-from puzzlemill.api.filters import SORT_FIELDS, STATUSES, VERDICTS
+from puzzlemill.api.filters import STATUSES, VERDICTS
 from puzzlemill.api.options import LARGEST
 from puzzlemill.formats import reading, writing
+from puzzlemill.formats.layout import all_fields
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, all_notations, all_rules, all_wordings
 from puzzlemill.web.settings import MOST_PAGE_RESULTS, PAGE_RESULTS, SOLVE_SECONDS
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 else:
     KindName = Literal[tuple(KINDS)]
     FormatName = Literal[reading.FORMATS]
-    Sort = Literal[SORT_FIELDS]
+    Sort = Literal[tuple(all_fields())]
     To = Literal[tuple(name for name in writing.FORMATS if name != "table")]
     WordingName = Literal[tuple(all_wordings())]
     Moves = Literal[all_notations()]
@@ -38,6 +39,10 @@ Seconds = Annotated[
 # `query_of` checks these, and takes several joined by commas too.
 StatusName = Annotated[str, WithJsonSchema({"type": "string", "enum": list(STATUSES)})]
 VerdictName = Annotated[str, WithJsonSchema({"type": "string", "enum": list(VERDICTS)})]
+AskedFields = Annotated[
+    list[Annotated[str, WithJsonSchema({"type": "string", "enum": list(checks.ASKED_FIELDS)})]],
+    Field(alias="with", description="Add these fields to the results."),
+]
 
 
 class Parameters(BaseModel):
@@ -80,6 +85,7 @@ class PuzzleParameters(RuleParameters):
 
 
 class SolveParameters(PuzzleParameters):
+    fields: AskedFields = Field([])
     time_limit: float = Field(
         DEFAULT_TIME_LIMIT, ge=0, le=SOLVE_SECONDS, description="Seconds of search."
     )
@@ -92,6 +98,7 @@ class UploadParameters(PuzzleParameters):
 
 
 class SubmitParameters(UploadParameters):
+    fields: AskedFields = Field([])
     time_limit: Seconds = Field(DEFAULT_TIME_LIMIT, description="Seconds of search a puzzle.")
     name: Label | None = Field(None, description="A name for the batch; not only digits.")
     key: Label | None = Field(None, description="The same key and input give the same batch.")

@@ -11,7 +11,7 @@ from alembic.script import ScriptDirectory
 from sqlalchemy import inspect, text
 
 import puzzlemill
-from puzzlemill.models import migrating
+from puzzlemill.models import upgrade
 from puzzlemill.models.migrations import REVISIONS, VERSION_TABLE
 from puzzlemill.models.schema import metadata
 from puzzlemill.worker.presence import Presence
@@ -36,7 +36,7 @@ def test_the_migrations_make_the_schema(mill):
         differences = compare_metadata(context, metadata)
     # PostgreSQL spells the expression back in its own way.
     assert [d for d in differences if getattr(d[1], "name", "") != "result_rows_by_id"] == []
-    scripts = ScriptDirectory(str(migrating.SCRIPTS)).walk_revisions()
+    scripts = ScriptDirectory(str(upgrade.SCRIPTS)).walk_revisions()
     assert [script.revision for script in scripts][::-1] == list(REVISIONS)
 
 
@@ -56,14 +56,14 @@ def test_threads_that_start_together_migrate_once(tmp_path):
 
 
 def test_a_newer_program_waits_for_older_workers_and_is_then_refused_by_them(mill, tmp_path):
-    scripts = shutil.copytree(migrating.SCRIPTS, tmp_path / "scripts")
+    scripts = shutil.copytree(upgrade.SCRIPTS, tmp_path / "scripts")
     (scripts / "versions" / "next.py").write_text(NEXT_REVISION)
     batch, older = mill.submit(MIXED[:2]), Presence(mill._database, 1)
     older.attend()
     with pytest.raises(puzzlemill.PuzzlemillError, match="stop them"):
-        migrating.migrate(mill._database, scripts, [*REVISIONS, "next"])
+        upgrade.migrate(mill._database, scripts, [*REVISIONS, "next"])
     older.leave()
-    migrating.migrate(mill._database, scripts, [*REVISIONS, "next"])
+    upgrade.migrate(mill._database, scripts, [*REVISIONS, "next"])
     assert "newer puzzlemill" in cli("delete", batch.id, expect=1).stderr
     with mill._database.read() as connection:
         assert inspect(connection).has_table("novelty")

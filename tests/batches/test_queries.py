@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import event, text
 
 import puzzlemill
-from puzzlemill.models.page import FIELDS
+from puzzlemill.models.results.fields import FIELDS
 from tests.batches.samples import MIXED, endless, small_boards
 from tests.support import ROOT
 

@@ -6,10 +6,10 @@ import pytest
 from click.testing import CliRunner
 
 import puzzlemill
-from puzzlemill.cli.control import retry
+from puzzlemill.cli import control
 from puzzlemill.solvers import kinds
-from puzzlemill.worker import cutting, redoing
-from puzzlemill.worker.working import Slot
+from puzzlemill.worker import chunker, retry
+from puzzlemill.worker.slot import Slot
 from tests.batches.samples import small_boards
 from tests.faults.workload import check_balance
 
@@ -17,7 +17,7 @@ from tests.faults.workload import check_balance
 @pytest.fixture
 def batch(mill, monkeypatch):
     """Of its three chunks of two puzzles, two have failed and one waits."""
-    monkeypatch.setattr(cutting, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(chunker, "CHUNK_ROWS", 2)
     batch = mill.submit(small_boards(6))
     with monkeypatch.context() as broken:
         broken.setattr(kinds, "solve", None)
@@ -32,12 +32,12 @@ def midway(monkeypatch, action):
 
     def pack(chunk):
         if chunk.position[0] > 1:
-            monkeypatch.setattr(redoing, "pack", real)
+            monkeypatch.setattr(retry, "pack", real)
             action()
         return real(chunk)
 
-    real = redoing.pack
-    monkeypatch.setattr(redoing, "pack", pack)
+    real = retry.pack
+    monkeypatch.setattr(retry, "pack", pack)
 
 
 def test_ctrl_c_leaves_the_batch_as_it_was_and_says_so(batch, monkeypatch):
@@ -45,7 +45,7 @@ def test_ctrl_c_leaves_the_batch_as_it_was_and_says_so(batch, monkeypatch):
         raise KeyboardInterrupt
 
     midway(monkeypatch, interrupt)
-    said = CliRunner().invoke(retry, [str(batch.id)]).stderr
+    said = CliRunner().invoke(control.retry, [str(batch.id)]).stderr
     assert "interrupted" in said and "is running, with 4 of 6 done" in said
     check_balance(batch._database)
     assert batch.wait(60).counts["failed"] == 4

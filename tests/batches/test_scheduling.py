@@ -5,20 +5,20 @@ import threading
 import pytest
 from sqlalchemy import update
 
-from puzzlemill.models import committing, leases, recovery
+from puzzlemill.models.queue import commits, leases, recovery
 from puzzlemill.models.schema import chunks
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.worker import cutting, outcomes, working
+from puzzlemill.worker import chunker, outcomes, slot
 from puzzlemill.worker.chunk import unpack
-from puzzlemill.worker.working import Slot
+from puzzlemill.worker.slot import Slot
 from tests.batches.samples import MIXED, endless, scrambled, small_boards
 from tests.servers import until
 
 
 @pytest.fixture
 def small_chunks(monkeypatch):
-    monkeypatch.setattr(cutting, "CHUNK_ROWS", 10)
+    monkeypatch.setattr(chunker, "CHUNK_ROWS", 10)
 
 
 def turns(mill, count):
@@ -54,9 +54,9 @@ def test_a_lease_that_expired_commits_nothing(mill):
         connection.execute(update(chunks).values(expires_at=0))
     assert recovery.free_expired(database) == 1
     fresh = leases.take(database, "fresh", 2)
-    assert not committing.commit(database, frozen, outcome)
-    assert committing.commit(database, fresh, outcome)
-    assert not committing.commit(database, fresh, outcome)
+    assert not commits.commit(database, frozen, outcome)
+    assert commits.commit(database, fresh, outcome)
+    assert not commits.commit(database, fresh, outcome)
     assert batch.status().done == len(list(batch.results())) == 5
 
 
@@ -66,7 +66,7 @@ def test_steering_voids_the_leases(mill, steer):
     lease = leases.take(database, "test", 1)
     outcome = solved(database, lease)
     getattr(batch, steer)()
-    assert not committing.commit(database, lease, outcome)
+    assert not commits.commit(database, lease, outcome)
     assert list(mill.results()) == []
 
 
@@ -83,7 +83,7 @@ def test_a_cancel_ends_the_search_itself(mill):
 
 
 def test_a_slow_chunk_hands_its_remainder_back(mill, monkeypatch):
-    monkeypatch.setattr(working, "TURN_SECONDS", 0)
+    monkeypatch.setattr(slot, "TURN_SECONDS", 0)
     batch = mill.submit(MIXED[:7])
     outcome = Slot(mill._database, "test").work_chunk()
     assert 0 < outcome.count < 7

@@ -8,7 +8,7 @@ import pytest
 from sqlalchemy import func, select, update
 
 import puzzlemill
-from puzzlemill.models import loading
+from puzzlemill.models import loads
 from puzzlemill.models.schema import batches, metadata
 from tests.batches.samples import MIXED, outcomes, small_boards
 
@@ -44,7 +44,7 @@ def test_submits_that_race_with_one_key_agree(mill):
 
 
 def test_a_load_that_was_cut_short_says_so_and_is_redone_by_its_key(mill):
-    load = loading.begin(mill._database, None, "k", 0, 10)
+    load = loads.begin(mill._database, None, "k", 0, 10)
     with mill._database.write() as connection:
         connection.execute(update(batches).values(load_expires_at=0))
     assert mill.batch().status().state == "loading"
@@ -52,7 +52,7 @@ def test_a_load_that_was_cut_short_says_so_and_is_redone_by_its_key(mill):
         mill.batch().wait()
     batch = mill.submit(MIXED, key="k")
     assert (batch.id, batch.wait().done) == (load.batch, len(MIXED))
-    assert not loading.extend(mill._database, load, [], {})
+    assert not loads.extend(mill._database, load, [], {})
 
 
 def test_an_input_that_breaks_off_stores_nothing(mill):

@@ -5,7 +5,7 @@ import zipfile
 import pytest
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.writing.wordings import WORDINGS
+from puzzlemill.solvers.kinds import all_wordings
 from tests.check.running import AT_GOAL, FIVE, ONE, UNSOLVABLE, check, run, write
 
 
@@ -14,7 +14,7 @@ def write_boards(name, *boards):
 
 
 @pytest.mark.parametrize("moves", ["blank", "tile", "numbers"])
-@pytest.mark.parametrize("wording", WORDINGS)
+@pytest.mark.parametrize("wording", all_wordings())
 def test_what_we_write_is_right(wording, moves):
     write_boards("in/1.in", AT_GOAL, FIVE, AT_GOAL, AT_GOAL, UNSOLVABLE, ONE, AT_GOAL)
     write_boards("in/2.in", AT_GOAL)

@@ -10,7 +10,8 @@ import pytest
 
 import puzzlemill
 from puzzlemill.errors import InputError, NotFound
-from puzzlemill.models import deleting, reading
+from puzzlemill.models import deletion
+from puzzlemill.models.results import exports
 from tests.check.running import FIVE, ONE, check, run, write
 from tests.support import COMMAND
 
@@ -18,14 +19,14 @@ from tests.support import COMMAND
 @pytest.fixture
 def mill(database_url, monkeypatch):
     """Its batch 1 is done, and takes many pages."""
-    monkeypatch.setattr(reading, "PAGE_ROWS", 4)
+    monkeypatch.setattr(exports, "PAGE_ROWS", 4)
     with puzzlemill.connect() as mill:
         mill.submit([{"board": FIVE, "cost": 5}] * 60).wait()
         yield mill
 
 
 def delete_after_one_page(mill, monkeypatch, name):
-    real = getattr(reading, name)
+    real = getattr(exports, name)
 
     def interrupted(*arguments):
         pages = real(*arguments)
@@ -33,7 +34,7 @@ def delete_after_one_page(mill, monkeypatch, name):
         mill.batch(1).delete()
         yield from pages
 
-    monkeypatch.setattr(reading, name, interrupted)
+    monkeypatch.setattr(exports, name, interrupted)
 
 
 @pytest.mark.parametrize("output", ["-o a.csv", "-o a.parquet", "-o a.json --all", "--out-dir a"])
@@ -58,7 +59,7 @@ def test_an_iterator_over_a_vanishing_batch_raises(mill, filters, already_read):
 
 def test_a_hidden_batch_gives_no_row_without_its_source(mill):
     results = mill.batch(1).results(limit=5)
-    deleting.hide(mill._database, 1)
+    deletion.hide(mill._database, 1)
     with pytest.raises(NotFound):
         next(results)
 

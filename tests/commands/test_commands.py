@@ -5,7 +5,7 @@ import json
 import subprocess
 import sys
 
-from puzzlemill.models.page import FIELDS
+from puzzlemill.models.results.fields import FIELDS
 from tests.batches.samples import EXPECTED, MIXED, endless, small_boards
 from tests.servers import until
 from tests.support import cli

@@ -3,7 +3,7 @@
 import time
 
 import puzzlemill
-from puzzlemill.worker import cutting
+from puzzlemill.worker import chunker
 from tests.containers.docker import Project, inspect, works
 from tests.faults.hooks.sitecustomize import CHUNK_ROWS
 from tests.faults.workload import sql
@@ -34,7 +34,7 @@ class Stack(Project):
         """From the host, through the published ports."""
         for name, url in self.urls().items():
             monkeypatch.setenv(name, url)
-        monkeypatch.setattr(cutting, "CHUNK_ROWS", CHUNK_ROWS)
+        monkeypatch.setattr(chunker, "CHUNK_ROWS", CHUNK_ROWS)
         return puzzlemill.connect()
 
 

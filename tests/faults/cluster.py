@@ -7,8 +7,8 @@ from contextlib import contextmanager
 import psutil
 
 import puzzlemill
-from puzzlemill.models import control
-from puzzlemill.models.timing import lease_seconds
+from puzzlemill.models.database import lease_seconds
+from puzzlemill.models.queue import control
 from tests.faults.workload import check_balance, sql
 from tests.servers import Worker, family, signal_all, until
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from puzzlemill.solvers.tables import folder
-from puzzlemill.worker import cutting
+from puzzlemill.worker import chunker
 from tests import servers
 from tests.conftest import started
 from tests.faults.cluster import Cluster
@@ -37,7 +37,7 @@ def controls(workload, lease, tmp_path, monkeypatch):
     monkeypatch.setenv("PUZZLEMILL_LEASE_SECONDS", lease)
     monkeypatch.setenv("FAULT_CONTROLS", str(tmp_path))
     monkeypatch.setenv("PYTHONPATH", str(HOOKS), prepend=os.pathsep)
-    monkeypatch.setattr(cutting, "CHUNK_ROWS", CHUNK_ROWS)
+    monkeypatch.setattr(chunker, "CHUNK_ROWS", CHUNK_ROWS)
     return tmp_path
 
 

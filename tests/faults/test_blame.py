@@ -3,8 +3,8 @@
 import pytest
 
 import puzzlemill
-from puzzlemill.models import blame, leases, recovery, workers
-from puzzlemill.worker.working import Slot
+from puzzlemill.models.queue import blame, leases, recovery, workers
+from puzzlemill.worker.slot import Slot
 
 BOARD = "1 2 3/4 0 5"
 MANY = 2 * (blame.LAPSES_TO_SUSPECT + blame.TRIALS_TO_FAIL)

@@ -4,7 +4,7 @@ import time
 
 import pytest
 
-from puzzlemill.models import blame
+from puzzlemill.models.queue import blame
 from tests.faults import faults
 from tests.faults.cluster import PATIENCE, frozen
 from tests.faults.faults import FAULTS

@@ -9,7 +9,7 @@ from contextlib import ExitStack
 import pytest
 
 import puzzlemill
-from puzzlemill.models.timing import lease_seconds
+from puzzlemill.models.database import lease_seconds
 from tests.faults.cluster import PACE, PATIENCE
 from tests.faults.workload import LONG, PROMISED_SECONDS, SHORT_LEASE
 from tests.servers import until

@@ -13,10 +13,10 @@ from numba.core.errors import TypingError
 from sqlalchemy import text
 
 import puzzlemill
-from puzzlemill.models import committing
+from puzzlemill.models.queue import commits
 from puzzlemill.solvers import kinds
-from puzzlemill.worker import cutting, embedded, working
-from puzzlemill.worker.repeating import repeating
+from puzzlemill.worker import chunker, embedded, slot
+from puzzlemill.worker.loops import repeating
 from tests.batches.samples import small_boards
 from tests.faults.cluster import PATIENCE
 from tests.faults.workload import check_balance, sql
@@ -72,7 +72,7 @@ def damage(mill, first_position, how=DAMAGES["empty"]):
 
 
 def test_a_damaged_payload_fails_its_own_puzzles(mill, monkeypatch):
-    monkeypatch.setattr(cutting, "CHUNK_ROWS", 2)
+    monkeypatch.setattr(chunker, "CHUNK_ROWS", 2)
     batch = mill.submit(small_boards(4 * len(DAMAGES)))
     for number, how in enumerate(DAMAGES.values()):
         damage(mill, 4 * number + 1, how)
@@ -93,10 +93,10 @@ def test_a_cut_payload_of_the_first_format_which_has_no_checksum(tmp_path):
 
 
 def test_a_damaged_chunk_whose_positions_lie_among_others(mill, monkeypatch):
-    monkeypatch.setattr(working, "TURN_SECONDS", 0)
+    monkeypatch.setattr(slot, "TURN_SECONDS", 0)
     grid = {"kind": "mirrors", "grid": "#./.#"}
     batch = mill.submit([BOARD, grid, BOARD, grid, BOARD, grid, BOARD, grid] * 2)
-    working.Slot(mill._database, "test").work_chunk()
+    slot.Slot(mill._database, "test").work_chunk()
     damage(mill, 2)
     assert failed(batch) == [2, 4, 6, 8]
 
@@ -198,7 +198,7 @@ def test_a_statement_timeout_that_no_commit_can_meet_stops_the_work(postgres_url
         connection.exec_driver_sql("SET LOCAL statement_timeout = 1")
         connection.exec_driver_sql("SELECT pg_sleep(1)")
 
-    monkeypatch.setattr(committing, "_fence", slow)
+    monkeypatch.setattr(commits, "_fence", slow)
     with puzzlemill.connect() as mill:
         batch = mill.submit([BOARD])
         with pytest.raises(puzzlemill.Unavailable, match="statement timeout"):

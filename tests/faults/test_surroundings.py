@@ -11,9 +11,9 @@ import pytest
 import redis
 
 import puzzlemill
-from puzzlemill.models import recovery
+from puzzlemill.models.queue import recovery
 from puzzlemill.worker.broker import QUEUE, Broker
-from puzzlemill.worker.repeating import repeating
+from puzzlemill.worker.loops import repeating
 from tests import servers
 from tests.batches.samples import EXPECTED, MIXED, outcomes, small_boards
 from tests.conftest import started

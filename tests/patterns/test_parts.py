@@ -238,7 +238,7 @@ def test_solutions_do_not_depend_on_the_cores(on_starter, tiny_parts, monkeypatc
     expected = solved(boards, GOAL, 4)
     monkeypatch.setattr(patterns, "ORDINARY_SECONDS", 0)
     monkeypatch.setattr(patterns, "NODES_A_SLICE", 100)
-    monkeypatch.setattr("puzzlemill.worker.solving.TURN_SECONDS", 0)
+    monkeypatch.setattr("puzzlemill.worker.turn.TURN_SECONDS", 0)
     monkeypatch.setattr("puzzlemill.solvers.sliding.distances.TURN_SECONDS", 0)
     for board, answer in zip(boards, expected, strict=True):
         assert puzzlemill.solve(grid(board, 4), workers=3).solution == answer.solution
@@ -247,7 +247,7 @@ def test_solutions_do_not_depend_on_the_cores(on_starter, tiny_parts, monkeypatc
 
 def test_an_error_in_a_part_fails_only_its_puzzle(on_starter, monkeypatch):
     monkeypatch.setattr(patterns, "ORDINARY_SECONDS", 0)
-    monkeypatch.setattr("puzzlemill.worker.solving.TURN_SECONDS", 0)
+    monkeypatch.setattr("puzzlemill.worker.turn.TURN_SECONDS", 0)
     monkeypatch.setattr(searchers.BoardSearcher, "work", lambda *_: 1 / 0)
     result = puzzlemill.solve(grid(HARD, 4), workers=2)
     assert (result.status, "ZeroDivisionError" in result.message) == ("failed", True)

@@ -3,7 +3,8 @@
 import json
 
 from puzzlemill.formats.writing import Layout, WriteOptions, render
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS, Page
+from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS
+from puzzlemill.models.results.page import Page
 
 BOARD = {
     **dict.fromkeys(FIELDS + CHECK_FIELDS),

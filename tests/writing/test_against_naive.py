@@ -10,8 +10,8 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from puzzlemill.formats.writing.formulas import guarded, unguarded
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS
+from puzzlemill.formats.writing.comma_separated import guarded, unguarded
+from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS
 from tests.writing.pages import BOARD, written
 
 unshrunk = settings(phases=[Phase.generate])  # shrinking a batch takes minutes

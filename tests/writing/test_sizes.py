@@ -13,8 +13,9 @@ import puzzlemill
 from puzzlemill.api.selection import Selection
 from puzzlemill.errors import InputError
 from puzzlemill.formats.writing.options import MOST_FIELDS
-from puzzlemill.models import deleting, reading, spans
-from puzzlemill.models.query import Query
+from puzzlemill.models import deletion
+from puzzlemill.models.results import exports, spans
+from puzzlemill.models.results.query import Query
 from tests.check.running import FIVE, run, write_records
 from tests.writing.pages import BOARD, written
 
@@ -23,8 +24,8 @@ NOTES = [0] * 300 + [200_000] + [0] * 300 + [5_000] * 60 + [0] * 20  # the size 
 
 @pytest.fixture
 def batch(database_url, monkeypatch):
-    monkeypatch.setattr(reading, "PAGE_ROWS", 256)
-    monkeypatch.setattr(reading, "PAGE_BYTES", 100_000)
+    monkeypatch.setattr(exports, "PAGE_ROWS", 256)
+    monkeypatch.setattr(exports, "PAGE_BYTES", 100_000)
     with puzzlemill.connect() as mill:
         batch = mill.submit([{"board": FIVE, "note": "x" * size} for size in NOTES])
         batch.wait()
@@ -45,17 +46,17 @@ def test_so_are_the_records_for_a_check_and_the_slices_of_a_delete(batch, monkey
     blocks = [len(block) for block in Selection(batch.backend, [batch.id]).records()]
     assert len(blocks) < 12
     assert sum(blocks) == len(NOTES)
-    monkeypatch.setattr(deleting, "ROWS_PER_SLICE", 256)
-    monkeypatch.setattr(deleting, "BYTES_PER_SLICE", 100_000)
-    deleting.hide(batch._database, batch.id)
-    assert 6 <= len(list(iter(lambda: deleting.remove_slice(batch._database), False))) < 12
-    assert reading.rows_at(batch._database, batch.id, range(len(NOTES) + 1)) == []
+    monkeypatch.setattr(deletion, "ROWS_PER_SLICE", 256)
+    monkeypatch.setattr(deletion, "BYTES_PER_SLICE", 100_000)
+    deletion.hide(batch._database, batch.id)
+    assert 6 <= len(list(iter(lambda: deletion.remove_slice(batch._database), False))) < 12
+    assert exports.rows_at(batch._database, batch.id, range(len(NOTES) + 1)) == []
 
 
 @given(st.lists(st.sampled_from([0, 0, 3, 9, 10, 500]), min_size=1, max_size=80))
 def test_spans_cover_each_row_once_within_the_budget(sizes):
     wide = [(at, size) for at, size in enumerate(sizes) if size]
-    parts = list(spans.split(spans.Span(0, len(sizes) - 1), wide, 160))
+    parts = list(spans.split(spans.RowSpan(0, len(sizes) - 1), wide, 160))
     assert [at for a, b, _ in parts for at in range(a, b + 1)] == list(range(len(sizes)))
     assert all(a == b or held == sum(sizes[a : b + 1]) <= 160 for a, b, held in parts)
 

@@ -11,7 +11,7 @@ from typing import IO
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading.containers import member_name
 from puzzlemill.formats.reading.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
-from puzzlemill.formats.writing.out_names import out_names
+from puzzlemill.formats.writing.out_folder import out_names
 
 Opener = Callable[[], IO[bytes]]
 Listing = dict[PurePosixPath, Opener]

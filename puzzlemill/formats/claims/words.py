@@ -5,7 +5,7 @@ import re
 from typing import Literal
 
 from puzzlemill.formats.writing.exact_json import json_text
-from puzzlemill.models.query import STATUSES
+from puzzlemill.models.results.query import STATUSES
 from puzzlemill.solvers.kinds import KINDS, all_wordings
 from puzzlemill.solvers.literals import plain, storable, whole_number, written
 from puzzlemill.worker.claims import UNSOLVABLE, Claim, ClaimedAnswer

@@ -17,7 +17,7 @@ from puzzlemill.formats.reading.exports import EXPORTED, is_result
 from puzzlemill.formats.reading.limits import LINE_TOO_LONG
 from puzzlemill.formats.reading.origin import Origin
 from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS
+from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS
 from puzzlemill.solvers.kinds import (
     KINDS,
     Assumption,

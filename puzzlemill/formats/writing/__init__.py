@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Iterator
 from importlib import import_module
 
-from puzzlemill.formats.writing.moves import in_notation
-from puzzlemill.formats.writing.options import FORMATS, Layout, Note, WriteOptions
-from puzzlemill.models.page import Page
+from puzzlemill.formats.layout import Layout
+from puzzlemill.formats.writing.judge import in_notation
+from puzzlemill.formats.writing.options import FORMATS, Note, WriteOptions
+from puzzlemill.models.results.page import Page
 
 __all__ = ["FORMATS", "Layout", "Note", "WriteOptions", "render"]
 

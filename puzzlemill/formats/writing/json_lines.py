@@ -1,39 +1,48 @@
-"""JSON Lines: an object a result."""
+"""JSON Lines, and JSON: an object for each result, on a line of its own."""
 
 from collections.abc import Iterable, Iterator
 from typing import Any
 
 import orjson
 
-from puzzlemill.formats.writing.options import Layout, Note, WriteOptions
-from puzzlemill.formats.writing.weaving import OUTCOME, Strand, is_constant, spelled_once, weave
-from puzzlemill.models.page import Page
+from puzzlemill.formats.layout import Layout
+from puzzlemill.formats.writing.lines import OUTCOME, Piece, is_constant, join_rows, spelled_once
+from puzzlemill.formats.writing.options import Note, WriteOptions
+from puzzlemill.models.results.page import Page
 
 
 def write(
     pages: Iterable[Page], options: WriteOptions, layout: Layout, note: Note
 ) -> Iterator[bytes]:
+    if options.to == "jsonl":
+        for page in pages:
+            yield from _objects(page, layout, "", "\n")
+        return
+    started = False
     for page in pages:
-        yield from objects(page, layout, "", "\n")
+        for text in _objects(page, layout, ",\n", ""):
+            yield text if started else b"[" + text.removeprefix(b",")
+            started = True
+    yield b"\n]\n" if started else b"[]\n"
 
 
-def objects(page: Page, layout: Layout, before: str, after: str) -> Iterator[bytes]:
-    strands: list[Strand] = []
-    for key in layout.keys:
+def _objects(page: Page, layout: Layout, before: str, after: str) -> Iterator[bytes]:
+    pieces: list[Piece] = []
+    for key in layout.ours:
         if key == OUTCOME[0]:
-            strands.append(spelled_once([getattr(page, name) for name in OUTCOME], _outcome))
+            pieces.append(spelled_once([page.column(name) for name in OUTCOME], _outcome))
         elif key == "extra":
-            strands += [',"extra":', page.extra[0] if is_constant(page.extra) else page.extra]
+            pieces += [',"extra":', page.extra[0] if is_constant(page.extra) else page.extra]
         elif key not in OUTCOME:
-            strands += [f',"{key}":' if strands else f'{{"{key}":', *_values(getattr(page, key))]
-    return map(str.encode, weave([before, *strands, "}" + after], len(page)))
+            pieces += [f',"{key}":' if pieces else f'{{"{key}":', *_values(page.column(key))]
+    return map(str.encode, join_rows([before, *pieces, "}" + after], len(page)))
 
 
 def _outcome(*values: Any) -> str:
     return "," + orjson.dumps(dict(zip(OUTCOME, values, strict=True)))[1:-1].decode()
 
 
-def _values(column: list[Any]) -> list[Strand]:
+def _values(column: list[Any]) -> list[Piece]:
     if is_constant(column):
         return [orjson.dumps(column[0]).decode()]
     if _need_only_quotes(column):

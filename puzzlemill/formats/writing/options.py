@@ -1,23 +1,16 @@
 """What a writer is told. The command line loads this for `--help`, so it imports nothing heavy."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from puzzlemill.errors import InputError, PuzzlemillError
-from puzzlemill.formats.writing.wordings import WORDINGS
-from puzzlemill.models.page import CHECK_FIELDS, FIELDS
-from puzzlemill.solvers.sliding.notation import NOTATIONS
-
-if TYPE_CHECKING:
-    from puzzlemill.worker.records import FieldTypes
+from puzzlemill.solvers.kinds import STORED_NOTATION, all_notations, all_wordings
 
 Note = Callable[[str], None]
 
-# Of the user's, where each gets a column. A spreadsheet has as many columns.
+# How many fields of the user's may get a column each. It is a spreadsheet's limit too.
 MOST_FIELDS = 16_384
 
 
@@ -29,7 +22,7 @@ class Format(NamedTuple):
 
 FORMATS = {
     "table": Format("table", "text/plain; charset=utf-8", ()),
-    "json": Format("json_array", "application/json", (".json",)),
+    "json": Format("json_lines", "application/json", (".json",)),
     "jsonl": Format("json_lines", "application/x-ndjson", (".jsonl", ".ndjson")),
     "csv": Format("comma_separated", "text/csv; charset=utf-8", (".csv",)),
     "parquet": Format("parquet", "application/vnd.apache.parquet", (".parquet", ".pq")),
@@ -43,17 +36,18 @@ class WriteOptions:
 
     to: str = "table"
     wording: str | None = None
-    moves: str = "blank"
+    moves: str = STORED_NOTATION
 
     def __post_init__(self) -> None:
+        wordings, notations = all_wordings(), all_notations()
         if self.to not in FORMATS:
             raise InputError(f"unknown output {self.to!r}: use {', '.join(FORMATS)}")
-        if self.wording is not None and self.wording not in WORDINGS:
-            raise InputError(f"unknown wording {self.wording!r}: use {', '.join(WORDINGS)}")
+        if self.wording is not None and self.wording not in wordings:
+            raise InputError(f"unknown wording {self.wording!r}: use {', '.join(wordings)}")
         if self.wording is not None and self.to != "judge":
             raise InputError(f"a wording picks a judge's lines, and does not apply to {self.to}")
-        if self.moves not in NOTATIONS:
-            raise InputError(f"unknown moves {self.moves!r}: use {', '.join(NOTATIONS)}")
+        if self.moves not in notations:
+            raise InputError(f"unknown moves {self.moves!r}: use {', '.join(notations)}")
         if self.to == "parquet" and find_spec("pyarrow") is None:
             raise PuzzlemillError("Parquet needs an extra: pip install 'puzzlemill[parquet]'")
 
@@ -64,18 +58,3 @@ class WriteOptions:
                 f"a {self.to} export takes at most {MOST_FIELDS:,} columns of your own fields, and"
                 " these records have more; export them as jsonl or json"
             )
-
-
-@dataclass(frozen=True)
-class Layout:
-    """What must be known of the results before the first is written."""
-
-    fields: FieldTypes = field(default_factory=dict)  # the user's
-    checked: bool = False  # the results have verdicts
-    total: int | None = None
-    more: str = ""  # the command that gets the rows which a table leaves out
-
-    @property
-    def keys(self) -> tuple[str, ...]:
-        """Our own fields, in order."""
-        return FIELDS + CHECK_FIELDS if self.checked else FIELDS

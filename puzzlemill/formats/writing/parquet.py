@@ -13,9 +13,11 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 from puzzlemill.formats.declared_types import declared_in
+from puzzlemill.formats.layout import Layout
 from puzzlemill.formats.writing.arrow_types import Column, array_of
 from puzzlemill.formats.writing.exact_json import parse_objects
-from puzzlemill.formats.writing.options import Layout, Note, WriteOptions
+from puzzlemill.formats.writing.lines import is_constant
+from puzzlemill.formats.writing.options import Note, WriteOptions
 from puzzlemill.formats.writing.user_fields import (
     column_of,
     in_runs,
@@ -23,18 +25,12 @@ from puzzlemill.formats.writing.user_fields import (
     user_columns,
     user_headings,
 )
-from puzzlemill.formats.writing.weaving import is_constant
-from puzzlemill.models.page import Page
+from puzzlemill.models.results.fields import DECLARED
+from puzzlemill.models.results.page import Page
 
 _ROW_GROUP_BYTES = 8 << 20
-_TYPES = {
-    **dict.fromkeys(["batch", "position", "time", "answer", "lower_bound"], pa.int64()),
-    "revisit": pa.bool_(),
-    "optimal": pa.bool_(),
-    "duplicate_of": pa.int64(),
-}
-# Seldom repeated, so that a dictionary would only cost time.
-_DISTINCT = ("position", "id", "source", "puzzle", "solution")
+_TYPES = {bool: pa.bool_(), int: pa.int64(), float: pa.float64(), str: pa.string()}
+_UNIQUE = {name for name, field in DECLARED.items() if field.is_unique}
 
 # The arrays of some rows, by the number of their column. One that is left out is all null.
 _Arrays = dict[int, pa.Array]
@@ -51,7 +47,7 @@ class _Waiting(NamedTuple):
 def write(
     pages: Iterable[Page], options: WriteOptions, layout: Layout, note: Note
 ) -> Iterator[bytes]:
-    ours = [pa.field(key, _TYPES.get(key, pa.string())) for key in our_columns(layout)]
+    ours = [pa.field(field.name, _TYPES[field.type]) for field in our_columns(layout)]
     if not layout.fields:
         yield from _file(ours, (_our_arrays(page, ours) for page in pages))
         return
@@ -79,7 +75,7 @@ def _our_arrays(page: Page, fields: list[pa.Field]) -> _Arrays:
             return pa.repeat(pa.scalar(column[0], field.type), len(column))
         return pa.array(column, field.type)
 
-    return {number: array(getattr(page, field.name), field) for number, field in enumerate(fields)}
+    return {number: array(page.column(field.name), field) for number, field in enumerate(fields)}
 
 
 def _retyped(page: _Waiting, final: list[pa.Field]) -> _Arrays:
@@ -94,7 +90,7 @@ def _retyped(page: _Waiting, final: list[pa.Field]) -> _Arrays:
 
 def _file(fields: list[pa.Field], pages: Iterable[_Arrays]) -> Iterator[bytes]:
     schema, sink = pa.schema(fields), _Sink()
-    repeated = [name for name in schema.names if name not in _DISTINCT]
+    repeated = [name for name in schema.names if name not in _UNIQUE]
     numbers = [field.name for field in fields if pa.types.is_integer(field.type)]
     with (
         pq.ParquetWriter(sink, schema, use_dictionary=repeated, write_statistics=numbers) as writer,

@@ -5,9 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any
 
-from puzzlemill.formats.writing.options import Layout, Note, WriteOptions
-from puzzlemill.models.page import Page
-from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
+from puzzlemill.formats.layout import Layout
+from puzzlemill.formats.writing.options import Note, WriteOptions
+from puzzlemill.models.results.fields import ASKED_FIELDS, CHECK_FIELDS
+from puzzlemill.models.results.page import Page
+from puzzlemill.solvers.kinds import all_rules
 
 ROWS = 40
 _WIDEST = {"id": 24, "source": 40, "puzzle": 40, "rules": 40, "solution": 32, "message": 300}
@@ -16,7 +18,7 @@ _ALWAYS = ("#", "puzzle", "status", "answer")
 _TO_THE_RIGHT = ("batch", "#")
 _CUT = "..."
 
-Result = dict[str, Any]
+_Row = dict[str, Any]
 
 
 def write(
@@ -43,13 +45,14 @@ def printable(text: str) -> str:
     return "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
 
 
-def _results(pages: Iterable[Page], layout: Layout) -> Iterator[Result]:
+def _results(pages: Iterable[Page], layout: Layout) -> Iterator[_Row]:
     for page in pages:
-        for row in range(len(page)):
-            yield {key: getattr(page, key)[row] for key in layout.keys}
+        columns = {name: page.column(name) for name in layout.ours}
+        for row in zip(*columns.values(), strict=True):
+            yield dict(zip(columns, row, strict=True))
 
 
-def _columns(results: list[Result]) -> dict[str, list[str]]:
+def _columns(results: list[_Row]) -> dict[str, list[str]]:
     """Those that say something about these results."""
 
     def texts(key: str) -> list[str]:
@@ -66,21 +69,24 @@ def _columns(results: list[Result]) -> dict[str, list[str]]:
         "rules": [_rules(result) for result in results],
         "status": texts("status"),
         "answer": [_answer(result) for result in results],
-        "verdict": texts("verdict"),
-        "duplicate_of": texts("duplicate_of"),
+        **{name: texts(name) for name in CHECK_FIELDS + ASKED_FIELDS},
         "solution": texts("solution"),
         "message": texts("message"),
     }
     return {name: cells for name, cells in columns.items() if any(cells) or name in _ALWAYS}
 
 
-def _rules(result: Result) -> str:
-    if result["time"] is not None:
-        return f"T={result['time']}" + ("" if result["revisit"] else ", no revisits")
-    return "" if result["goal"] in (None, DEFAULT_GOAL) else f"goal {result['goal']}"
+def _rules(result: _Row) -> str:
+    """Those that differ from their defaults."""
+    stated = ((rule, result.get(name)) for name, rule in all_rules().items())
+    return ", ".join(
+        rule.describe(value) if rule.describe else rule.clause(value)
+        for rule, value in stated
+        if value not in (None, rule.default)
+    )
 
 
-def _answer(result: Result) -> str:
+def _answer(result: _Row) -> str:
     answer, bound = result["answer"], result["lower_bound"]
     if answer is None:
         return f"at least {bound}" if bound else ""

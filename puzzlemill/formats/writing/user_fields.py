@@ -5,8 +5,9 @@ from collections.abc import Iterable, Iterator
 from itertools import repeat
 from typing import Any
 
-from puzzlemill.formats.writing.options import Layout
-from puzzlemill.models.page import Page
+from puzzlemill.formats.layout import Layout
+from puzzlemill.models.results.fields import Field
+from puzzlemill.models.results.page import Page
 
 PREFIX = "extra."
 _PREFIXES = re.compile(f"^(?:{re.escape(PREFIX)})*")
@@ -15,19 +16,19 @@ _PREFIXES = re.compile(f"^(?:{re.escape(PREFIX)})*")
 _MANY = 256
 
 
-def our_columns(layout: Layout) -> list[str]:
-    return [key for key in layout.keys if key != "extra"]
+def our_columns(layout: Layout) -> list[Field]:
+    return [field for field in layout.ours.values() if field.name != "extra"]
 
 
 def user_headings(layout: Layout) -> list[str]:
     """`answer` becomes `extra.answer`, so a user's own `extra.answer` must make room too."""
-    headings, taken = [], set(layout.fields)
+    headings, taken, ours = [], set(layout.fields), layout.ours
     for name in layout.fields:
         heading = encodable(name)
         while heading != name and heading in taken:
             heading += "_"
         taken.add(heading)
-        headings.append(PREFIX + heading if _PREFIXES.sub("", name) in layout.keys else heading)
+        headings.append(PREFIX + heading if _PREFIXES.sub("", name) in ours else heading)
     return headings
 
 

@@ -102,8 +102,7 @@ def rows(
 
     def read() -> bytes:
         found = pagination.find(request, batch, query)
-        checked = found.layout.checked
-        brief = [_brief(result) for part in found.parts for result in results_in(part, checked)]
+        brief = [_brief(one) for part in found.parts for one in results_in(part, found.layout)]
         return encoded({"rows": brief, "more": found.next is not None})
 
     return downloads.as_json(context.pages, read)

@@ -1,12 +1,13 @@
 """A batch's results: in pages, as a file, or one alone."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import orjson
 from fastapi import APIRouter, Path, Query, Request, Response
 from pydantic import BaseModel
 
-from puzzlemill.api.result import CheckedResult, Result
+from puzzlemill.api.result import CheckedResult, Result, result_class
+from puzzlemill.formats.layout import all_fields
 from puzzlemill.formats.writing import FORMATS, WriteOptions, render
 from puzzlemill.web import downloads, pagination
 from puzzlemill.web.context import NamedBatch, Shared
@@ -20,17 +21,23 @@ _FILES = {
     },
 }
 
+if TYPE_CHECKING:
+    AnyResult = Result
+else:
+    _FURTHER = tuple(name for name in all_fields() if name not in CheckedResult.__annotations__)
+    AnyResult = Result | CheckedResult | result_class(_FURTHER) | result_class(tuple(all_fields()))
+
 router = APIRouter(prefix="/api/batches/{batch}/results", tags=["results"])
 
 
 class ResultsPage(BaseModel):
-    results: list[Result | CheckedResult]
+    results: list[AnyResult]
     next: str | None
 
 
 @router.get(
     "",
-    response_model=ResultsPage | list[Result | CheckedResult],
+    response_model=ResultsPage | list[AnyResult],
     responses={200: _FILES, **documented(404, 409)},
 )
 def results(
@@ -53,7 +60,7 @@ def results(
     return downloads.as_json(context.pages, read)
 
 
-@router.get("/{position}", response_model=Result | CheckedResult, responses=documented(404))
+@router.get("/{position}", response_model=AnyResult, responses=documented(404))
 def result(
     context: Shared, batch: NamedBatch, position: Annotated[int, Path(ge=1, le=2**63 - 1)]
 ) -> Response:

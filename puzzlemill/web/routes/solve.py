@@ -5,12 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query, Request, Response
 
-from puzzlemill.api.result import Result
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.web import bodies
 from puzzlemill.web.context import Shared
 from puzzlemill.web.parameters import SolveParameters
 from puzzlemill.web.responses import Json, documented
+from puzzlemill.web.routes.results import AnyResult
 from puzzlemill.web.settings import SOLVE_BODY_MB
 
 _RECORD = {
@@ -28,7 +28,7 @@ router = APIRouter(tags=["results"])
 
 @router.post(
     "/api/solve",
-    response_model=Result,
+    response_model=AnyResult,
     responses=documented(408, 413),
     openapi_extra={"requestBody": _BODY},
 )

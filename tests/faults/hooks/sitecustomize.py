@@ -55,7 +55,8 @@ def hook_working():
     import psycopg
     from sqlalchemy import delete
 
-    from puzzlemill.models import committing, tallies
+    from puzzlemill.models.queue import commits
+    from puzzlemill.models.results import tallies
     from puzzlemill.models.schema import chunks
     from puzzlemill.solvers import kinds
 
@@ -76,7 +77,7 @@ def hook_working():
         with suppress(FileNotFoundError, ValueError):
             time.sleep(float(control("pace").read_text()))
 
-    @before(committing, "commit")
+    @before(commits, "commit")
     def _(database, lease, outcome, then):
         global chunk_in_hand
         chunk_in_hand, rows = lease.chunk, outcome.results
@@ -95,7 +96,7 @@ def hook_working():
         return True
 
     if control("no-fence").exists():
-        committing._fence = no_fence
+        commits._fence = no_fence
 
 
 def hook_pool():
@@ -113,12 +114,12 @@ def hook_pool():
 
 def hook_loading():
     from puzzlemill.api import submit
-    from puzzlemill.models import loading
-    from puzzlemill.worker import cutting
+    from puzzlemill.models import loads
+    from puzzlemill.worker import chunker
 
-    cutting.CHUNK_ROWS, submit.WRITE_CHUNKS = CHUNK_ROWS, 10
+    chunker.CHUNK_ROWS, submit.WRITE_CHUNKS = CHUNK_ROWS, 10
 
-    @before(loading, "extend")
+    @before(loads, "extend")
     def _(database, load, new, files):
         if new and new[0].first_position > 20 * CHUNK_ROWS:
             trap("loading", signal.SIGKILL)

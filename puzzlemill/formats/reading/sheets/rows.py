@@ -16,8 +16,8 @@ from puzzlemill.formats.reading.records import Item, Record, invalid
 from puzzlemill.formats.reading.sheets.header import Header, is_filled
 from puzzlemill.formats.reading.sheets.tile_columns import Cells
 from puzzlemill.formats.reading.values import Column
-from puzzlemill.formats.writing.formulas import unguarded
-from puzzlemill.models.page import FIELDS
+from puzzlemill.formats.writing.comma_separated import unguarded
+from puzzlemill.models.results.fields import FIELDS
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.literals import Fault, load_json, quoted, written
 

@@ -9,15 +9,15 @@ from typing import Any
 from sqlalchemy import Connection, case, func, select, update
 
 from puzzlemill.errors import PuzzlemillError, Unavailable
-from puzzlemill.models import chunks as chunk_rows
-from puzzlemill.models import leases
-from puzzlemill.models.chunks import NO_LEASE
 from puzzlemill.models.database import Database
-from puzzlemill.models.leases import ACCEPTING, OPEN
-from puzzlemill.models.loading import limit_column
+from puzzlemill.models.dialects import Now
+from puzzlemill.models.loads import limit_column
 from puzzlemill.models.new_rows import NewChunk
+from puzzlemill.models.queue import chunks as chunk_rows
+from puzzlemill.models.queue import leases
+from puzzlemill.models.queue.chunks import NO_LEASE
+from puzzlemill.models.queue.leases import ACCEPTING, OPEN
 from puzzlemill.models.schema import batches, chunks
-from puzzlemill.models.timing import Now
 
 RETRYABLE = (*ACCEPTING, "cancelled", "done")
 SWAP_PAUSE_SECONDS = 0.02

@@ -7,17 +7,16 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from puzzlemill.errors import DamagedChunk, PuzzlemillError, Unusable
-from puzzlemill.models import blame, committing, leases
-from puzzlemill.models.committing import Outcome
-from puzzlemill.models.database import Database
-from puzzlemill.models.errors import Fault, classify, describe
-from puzzlemill.models.leases import Lease
-from puzzlemill.models.timing import lease_seconds
+from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.errors import ErrorClass, classify, describe
+from puzzlemill.models.queue import blame, commits, leases
+from puzzlemill.models.queue.commits import Commit
+from puzzlemill.models.queue.leases import Lease
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.worker import outcomes
 from puzzlemill.worker.chunk import Chunk, unpack
-from puzzlemill.worker.repeating import repeating
-from puzzlemill.worker.solving import TURN_SECONDS
+from puzzlemill.worker.loops import repeating
+from puzzlemill.worker.turn import TURN_SECONDS
 
 CHECK_SECONDS = 0.4  # how soon a search hears of a cancel
 RETRY_SECONDS = 0.5
@@ -56,7 +55,7 @@ class Slot:
         self.stopped = True
         self._budget.cancel()
 
-    def work_chunk(self) -> Outcome | None:
+    def work_chunk(self) -> Commit | None:
         """None if no chunk waits. An error that is raised here is no puzzle's fault."""
         self._give_back()
         lease, self._next = self._next or self._take(), None
@@ -70,7 +69,7 @@ class Slot:
             with suppress(PuzzlemillError):  # the next call tries again
                 self._give_back()
         self._report(lease, outcome, time.monotonic() - started)
-        return outcome or Outcome()
+        return outcome or Commit()
 
     def _take(self) -> Lease | None:
         return leases.take(self._database, self._worker, os.getpid(), self._only_batch)
@@ -80,7 +79,7 @@ class Slot:
             with suppress(PuzzlemillError):  # the next call meets it again
                 self._next = self._take()
 
-    def _work(self, lease: Lease) -> Outcome | None:
+    def _work(self, lease: Lease) -> Commit | None:
         self._budget = budget = Budget(lease.time_limit, TURN_SECONDS)
         with repeating(lambda: self._keep(lease, budget), CHECK_SECONDS):
             if lease.lapses >= blame.LAPSES_TO_SUSPECT and not self._await_trial(lease, budget):
@@ -99,7 +98,7 @@ class Slot:
             raise DamagedChunk("its payload is another chunk's")
         return chunk
 
-    def _finish(self, lease: Lease, chunk: Chunk, budget: Budget) -> Outcome | None:
+    def _finish(self, lease: Lease, chunk: Chunk, budget: Budget) -> Commit | None:
         if self.stopped:
             return None
         if cause := outcomes.cause_of_failure(lease):
@@ -107,20 +106,20 @@ class Slot:
         try:
             return self._commit(lease, outcomes.decide(self._database, lease, chunk, budget))
         except Exception as error:
-            if classify(error) is not Fault.PUZZLES or isinstance(error, DamagedChunk):
+            if classify(error) is not ErrorClass.PUZZLES or isinstance(error, DamagedChunk):
                 raise
             cause = describe(error)
         if len(chunk) > 1:
             return self._commit(lease, outcomes.split(lease, chunk))
         return self._fail(lease, chunk, cause)
 
-    def _fail(self, lease: Lease, chunk: Chunk, cause: str) -> Outcome | None:
+    def _fail(self, lease: Lease, chunk: Chunk, cause: str) -> Commit | None:
         """Store the fullest `failed` row that the database takes."""
         for omitted in outcomes.OMISSIONS:
             try:
                 outcome = self._commit(lease, outcomes.failure(lease, chunk, cause, omitted))
             except Exception as error:
-                if classify(error) is not Fault.PUZZLES:
+                if classify(error) is not ErrorClass.PUZZLES:
                     raise
                 refusal = describe(error)
             else:
@@ -128,7 +127,7 @@ class Slot:
                 return outcome
         raise Unusable(f"not even a bare `failed` result can be stored: {refusal}")
 
-    def _write_off(self, lease: Lease, damage: DamagedChunk) -> Outcome | None:
+    def _write_off(self, lease: Lease, damage: DamagedChunk) -> Commit | None:
         # A payload is also missing once another worker has finished its chunk.
         if not leases.is_held(self._database, lease):
             return None
@@ -151,17 +150,17 @@ class Slot:
             leases.renew(self._database, lease)
             self._renewed_at = time.monotonic()
 
-    def _commit(self, lease: Lease, outcome: Outcome | None) -> Outcome | None:
+    def _commit(self, lease: Lease, outcome: Commit | None) -> Commit | None:
         """The outcome, if it was stored. An outage is sat out.
 
         If a commit landed unseen, the fence stops its repeat.
         """
         while outcome:
             try:
-                stored = committing.commit(self._database, lease, outcome, self._take_next)
+                stored = commits.commit(self._database, lease, outcome, self._take_next)
                 return outcome if stored else None
             except PuzzlemillError as error:
-                if self.stopped or classify(error) is not Fault.PASSING:
+                if self.stopped or classify(error) is not ErrorClass.PASSING:
                     raise
                 self._on_trouble(f"{error}; trying again")
                 time.sleep(RETRY_SECONDS)
@@ -172,7 +171,7 @@ class Slot:
             leases.give_back(self._database, self._unreturned)
             self._unreturned = None
 
-    def _report(self, lease: Lease, outcome: Outcome | None, seconds: float) -> None:
+    def _report(self, lease: Lease, outcome: Commit | None, seconds: float) -> None:
         if outcome is None:
             what = "dropped"
         else:

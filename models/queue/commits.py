@@ -7,22 +7,22 @@ from dataclasses import dataclass, field
 
 from sqlalchemy import Connection, Update, bindparam, case, delete, update
 
-from puzzlemill.models import chunks as chunk_rows
-from puzzlemill.models import inserting, proofs, tallies
+from puzzlemill.models import proofs
 from puzzlemill.models.database import Database
-from puzzlemill.models.dialects import upsert
-from puzzlemill.models.leases import ACCEPTING, Lease
+from puzzlemill.models.dialects import Now, upsert
 from puzzlemill.models.new_rows import NewChunk, NewResults, Tally
 from puzzlemill.models.proofs import Proof
+from puzzlemill.models.queue import chunks as chunk_rows
+from puzzlemill.models.queue.leases import ACCEPTING, Lease
+from puzzlemill.models.results import inserts, tallies
 from puzzlemill.models.schema import batches, chunks, payloads, result_rows, sources
-from puzzlemill.models.timing import Now
 
 RATE_WINDOW_SECONDS = 30
 UNKNOWN_FILE = -1  # the number in `sources` for records whose file is lost with their chunk
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Commit:
     results: NewResults | None = None
     tally: Tally = field(default_factory=Counter)
     widest: int = 0
@@ -37,22 +37,22 @@ class Outcome:
 
 
 def commit(
-    database: Database, lease: Lease, outcome: Outcome, then: Callable[[], None] = lambda: None
+    database: Database, lease: Lease, outcome: Commit, then: Callable[[], None] = lambda: None
 ) -> bool:
     """False means that the lease was lost, and nothing changed.
 
     `then` runs after a commit, before another thread's long insert can get in its way.
     """
     results = outcome.results
-    insert = inserting.prepare(lease.batch, results, database.is_sqlite) if results else None
-    with database.keeping_turn():
+    insert = inserts.prepare(lease.batch, results, database.is_sqlite) if results else None
+    with database.as_only_writer():
         if committed := _store(database, lease, outcome, insert):
             then()
     return committed
 
 
 def _store(
-    database: Database, lease: Lease, outcome: Outcome, insert: Callable[[Connection], None] | None
+    database: Database, lease: Lease, outcome: Commit, insert: Callable[[Connection], None] | None
 ) -> bool:
     results = outcome.results
     # On SQLite a power cut may undo the last commits. Their chunks then come back with them.
@@ -93,13 +93,13 @@ def _remove_results(connection: Connection, batch: int, positions: list[int]) ->
     connection.execute(old.where(result_rows.c.position.in_(positions)))
 
 
-def _advance(connection: Connection, batch: int, outcome: Outcome) -> bool:
+def _advance(connection: Connection, batch: int, outcome: Commit) -> bool:
     values = {"of": batch, "more": outcome.count, "width": outcome.widest}
-    return connection.execute(_advancing(), values).rowcount == 1
+    return connection.execute(_advance_statement(), values).rowcount == 1
 
 
 @functools.cache
-def _advancing() -> Update:
+def _advance_statement() -> Update:
     row = batches.c
     done, width = row.done + bindparam("more"), bindparam("width", type_=row.widest.type)
     stale = row.newer_at < Now() - RATE_WINDOW_SECONDS

@@ -26,7 +26,7 @@ def holds_suspect(worker: str) -> ColumnElement[bool]:
 
 
 def has_company(worker: str, chunk: int) -> ColumnElement[bool]:
-    """Suspects that were leased together take turns, by their ids."""
+    """Suspects that were leased together are tried one by one, in the order of their ids."""
     other = chunks.alias()
     goes_first = (other.c.lapses < LAPSES_TO_SUSPECT) | (other.c.id < chunk)
     return exists().where(other.c.worker == worker, other.c.id != chunk, goes_first)

@@ -1,4 +1,4 @@
-"""Results coming out, in pages of bounded size."""
+"""Stored results that match a query, read back in pages of bounded size."""
 
 from collections import deque
 from collections.abc import Iterator, Sequence
@@ -6,18 +6,19 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from typing import Any
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, select
+from sqlalchemy import ColumnElement, Connection, Row, Select, case, func, literal_column, select
 
 from puzzlemill.errors import NotFound
-from puzzlemill.models import schema, selecting, spans
+from puzzlemill.models import schema
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.database import Database
-from puzzlemill.models.dialects import json_array
-from puzzlemill.models.page import Page
-from puzzlemill.models.paging import STORED, page_of
-from puzzlemill.models.query import Query
-from puzzlemill.models.schema import result_rows, sources
-from puzzlemill.models.spans import Span
+from puzzlemill.models.dialects import Bytes, JsonArray, JsonMember
+from puzzlemill.models.results import spans
+from puzzlemill.models.results.fields import ASKED_FIELDS, DECLARED
+from puzzlemill.models.results.page import STORED, Page, page_of
+from puzzlemill.models.results.query import Query
+from puzzlemill.models.results.spans import RowSpan
+from puzzlemill.models.schema import ID_BLOCK_BITS, ID_PREFIX_LENGTH, result_rows, sources
 
 PAGE_ROWS = 8192
 PAGE_BYTES = 16 << 20
@@ -25,10 +26,12 @@ PACKED_ROW_BYTES = 16 << 10  # for wider rows, JSON costs more than the driver's
 FETCHERS = 2
 
 row = result_rows.c
+UNPROVEN = (row.lower_bound != func.coalesce(row.answer, -1)) | (row.status == "undecided")
+WORTH_RETRYING = UNPROVEN | (row.status == "failed")
 _with_file_name = result_rows.join(
     sources, (sources.c.batch == row.batch) & (sources.c.file == row.file)
 )
-# As a subquery the name leaves the planner no other order of tables to prefer.
+# A subquery, because with a join the planner may start from `sources` and then have to sort.
 _file_name = (
     select(sources.c.name)
     .where(sources.c.batch == row.batch, sources.c.file == row.file)
@@ -87,8 +90,8 @@ def _deleted(batch: int) -> NotFound:
 
 def _spans(
     connection: Connection, batch: BatchRow, first: int, last: int, *which: ColumnElement[bool]
-) -> list[Span]:
-    window = Span(first, last)
+) -> list[RowSpan]:
+    window = RowSpan(first, last)
     return list(
         spans.cut(connection, batch.id, batch.widest, window, PAGE_ROWS, PAGE_BYTES, *which)
     )
@@ -101,8 +104,8 @@ def _by_cursor(database: Database, batches: Sequence[BatchRow], query: Query) ->
     statement = (
         (_stubs(narrow) if any_wide else _whole_rows)
         .where(row.batch.in_([batch.id for batch in batches]))
-        .where(*selecting.conditions(query, max(batch.total for batch in batches)))
-        .order_by(*selecting.order(query))
+        .where(*_conditions(query, max(batch.total for batch in batches)))
+        .order_by(*_order(query))
         .offset(query.offset or None)
         .limit(query.limit)
         .execution_options(yield_per=PAGE_ROWS)
@@ -110,7 +113,7 @@ def _by_cursor(database: Database, batches: Sequence[BatchRow], query: Query) ->
     with database.read_at_leisure() as connection:
         for rows in connection.execute(statement).partitions():
             wide = {at: r[-1] for at, r in enumerate(rows) if r[-1] > narrow} if any_wide else {}
-            for first, last, _ in spans.split(Span(0, len(rows) - 1), wide.items(), PAGE_BYTES):
+            for first, last, _ in spans.split(RowSpan(0, len(rows) - 1), wide.items(), PAGE_BYTES):
                 stubs = [at for at in range(first, last + 1) if at in wide]
                 whole = dict(
                     zip(stubs, _in_full(connection, [rows[at] for at in stubs]), strict=True)
@@ -121,7 +124,7 @@ def _by_cursor(database: Database, batches: Sequence[BatchRow], query: Query) ->
 def _stubs(narrow: int) -> Select[Any]:
     """The columns of `_whole_rows` without their long texts, and then the row's size."""
     columns = [
-        case((spans.Bytes(row[name]) <= narrow, row[name])) if name in spans.TEXTS else row[name]
+        case((Bytes(row[name]) <= narrow, row[name])) if name in spans.TEXTS else row[name]
         for name in STORED
     ]
     return select(*columns, _file_name, spans.ROW_BYTES)
@@ -164,28 +167,30 @@ def _span_by_span(database: Database, batch: BatchRow, query: Query) -> Iterator
         yield from filter(None, (future.result() for future in ahead))
 
 
-def _fetch_rows(database: Database, batch: BatchRow, query: Query, span: Span) -> Page | None:
+def _fetch_rows(database: Database, batch: BatchRow, query: Query, span: RowSpan) -> Page | None:
     chosen = _whole_rows.where(row.batch == batch.id, span.holds())
-    chosen = chosen.where(*selecting.conditions(query, span.last)).order_by(row.position)
+    chosen = chosen.where(*_conditions(query, span.last)).order_by(row.position)
     with database.read() as connection:
         rows = connection.execute(chosen).all()
     return _page_of_rows(rows) if rows else None
 
 
-def _fetch_columns(database: Database, batch: BatchRow, query: Query, span: Span) -> Page | None:
+def _fetch_columns(database: Database, batch: BatchRow, query: Query, span: RowSpan) -> Page | None:
     """The database packs each column of a page into one JSON array, free of the GIL."""
-    constants = {**batch.outline["constants"], "batch": batch.id}
+    added = set(batch.outline.get("added", ()))
+    absent = set(ASKED_FIELDS) - added | ({"rules"} if added <= DECLARED.keys() else set())
+    constants = {**dict.fromkeys(absent), **batch.outline["constants"], "batch": batch.id}
     varying = [name for name in (*STORED, "file") if name not in constants]
     rows = (
         select(*(row[name] for name in varying))
         .where(row.batch == batch.id, span.holds())
-        .where(*selecting.conditions(query, span.last))
+        .where(*_conditions(query, span.last))
         .order_by(row.position)
         .limit(PAGE_ROWS)  # keeps SQLite from dropping the order
         .subquery()
     )
     with database.read() as connection:
-        arrays = [json_array(connection, column) for column in rows.c]
+        arrays = map(JsonArray, rows.c)
         count, *packed = connection.execute(select(func.count(), *arrays)).one()
         if not count:
             return None
@@ -204,3 +209,52 @@ def _file_names(connection: Connection, batch: int, files: list[int]) -> list[st
     if not name_of:
         raise _deleted(batch)
     return [name_of[files[0]]] * len(files) if one_file else [name_of[file] for file in files]
+
+
+def _conditions(query: Query, last_position: int) -> Iterator[ColumnElement[bool]]:
+    for name in ("kind", "puzzle", "position"):
+        if (value := getattr(query, name)) is not None:
+            yield row[name] == value
+    for name in ("status", "verdict"):
+        if values := getattr(query, name):
+            yield row[name].in_(values)
+    if query.min_answer is not None:
+        yield row.answer >= query.min_answer
+    if query.max_answer is not None:
+        yield row.answer <= query.max_answer
+    if query.unproven:
+        yield UNPROVEN
+    if query.after is not None:
+        yield row.position < query.after if query.descending else row.position > query.after
+    if query.id is not None:
+        yield from _by_id(query.id, last_position)
+
+
+def _order(query: Query) -> list[ColumnElement[Any]]:
+    """Nulls come last, and ties are in input order."""
+    keys = _sort_keys(query.sort)
+    place: list[ColumnElement[Any]] = [row.batch, row.position]
+    if query.id is not None:
+        # Adding 0 keeps the planner from scanning the whole batch in order, past the id's index.
+        place[1] = row.position + 0
+    if not keys:
+        return [key.desc() for key in place] if query.descending else place
+    return [(key.desc() if query.descending else key).nulls_last() for key in keys] + place
+
+
+def _sort_keys(name: str) -> list[ColumnElement[Any]]:
+    if name not in DECLARED:
+        return [JsonMember(row.rules, name)]
+    order = DECLARED[name].order
+    return [row[name]] if order is None else [literal_column(f"({sql})") for sql in order]
+
+
+def _by_id(id: str, last_position: int) -> Iterator[ColumnElement[bool]]:
+    # The planner uses the index only if these are spelt as in it, constants included.
+    block: ColumnElement[int] = literal_column(f"(result_rows.position >> {ID_BLOCK_BITS})")
+    prefix: ColumnElement[str] = literal_column(f"substr(result_rows.id, 1, {ID_PREFIX_LENGTH})")
+    yield block.in_(range((last_position >> ID_BLOCK_BITS) + 1))
+    yield prefix == id[:ID_PREFIX_LENGTH]
+    yield row.id.is_not(None)
+    # Given a plain `id = ?`, SQLite puts that value into the prefix, which then misses the index.
+    yield row.id.concat("") == id

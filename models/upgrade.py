@@ -10,9 +10,9 @@ from sqlalchemy import Connection, func, inspect, select, text
 from puzzlemill import waits
 from puzzlemill.errors import PuzzlemillError, Unavailable
 from puzzlemill.models.database import SQLITE_BUSY_SECONDS, Database
+from puzzlemill.models.dialects import Now
 from puzzlemill.models.migrations import REVISIONS, VERSION_TABLE
 from puzzlemill.models.schema import workers
-from puzzlemill.models.timing import Now
 
 SCRIPTS = Path(__file__).parent / "migrations"
 MIGRATION_LOCK = 0x70757A01

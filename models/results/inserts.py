@@ -7,9 +7,10 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection
 
-from puzzlemill.models.new_rows import NULL_WHEN, NewResults
+from puzzlemill.models.new_rows import NewResults
+from puzzlemill.models.results.fields import NULL_WHEN
+from puzzlemill.models.schema import result_rows
 
-NUMBERS = {"position", "line", "file", "answer", "lower_bound", "time", "revisit", "duplicate_of"}
 ROWS_PER_STATEMENT = 500
 COPY_ESCAPES = {"\\": "\\\\", "\t": "\\t", "\n": "\\n", "\r": "\\r"}
 COPY_NULL = "\\N"
@@ -80,10 +81,10 @@ def _for_postgresql(
 
 
 def _copy_texts(name: str, column: list[Any]) -> list[str]:
-    if name in NUMBERS:
-        text = orjson.dumps(column)[1:-1].decode()
-        return text.replace("-1", COPY_NULL).replace("null", COPY_NULL).split(",")
     null = NULL_WHEN.get(name)
+    if name and result_rows.c[name].type.python_type is not str:
+        text = orjson.dumps(column)[1:-1].decode().replace("null", COPY_NULL)
+        return (text if null is None else text.replace(str(null), COPY_NULL)).split(",")
     whole = "".join(filter(None, column))
     if any(special in whole for special in COPY_ESCAPES):
         escapes = str.maketrans(COPY_ESCAPES)

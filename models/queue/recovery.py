@@ -5,10 +5,10 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, delete, func, select, text
 
-from puzzlemill.models import blame, leases
-from puzzlemill.models.database import APPLICATION, Database
+from puzzlemill.models.database import APPLICATION, Database, lease_seconds
+from puzzlemill.models.dialects import Now
+from puzzlemill.models.queue import blame, leases
 from puzzlemill.models.schema import batches, chunks, table_requests, workers
-from puzzlemill.models.timing import Now, lease_seconds
 
 RECOVERY_LOCK = 0x70757A02
 
@@ -67,8 +67,8 @@ def free_expired(database: Database) -> int:
         if not connection.scalar(select(due | select(workers.c.name).where(forgotten).exists())):
             return 0
     with database.write(durable=False) as connection:
-        my_turn = select(func.pg_try_advisory_xact_lock(RECOVERY_LOCK))
-        if not database.is_sqlite and not connection.scalar(my_turn):
+        is_mine = select(func.pg_try_advisory_xact_lock(RECOVERY_LOCK))
+        if not database.is_sqlite and not connection.scalar(is_mine):
             return 0
         freed = leases.free(connection, expired, lapses=blame.LAPSED)
         connection.execute(delete(workers).where(forgotten))

@@ -5,12 +5,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Row, delete, func, insert, select, update
 
-from puzzlemill.models import blame, leases
-from puzzlemill.models.chunks import NO_LEASE
-from puzzlemill.models.database import Database
-from puzzlemill.models.dialects import upsert
+from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.dialects import Now, upsert
+from puzzlemill.models.queue import blame, leases
+from puzzlemill.models.queue.chunks import NO_LEASE
 from puzzlemill.models.schema import chunks, table_requests, workers
-from puzzlemill.models.timing import Now, lease_seconds
 
 WorkerRow = Row[Any]  # the columns of `workers`, and `busy`
 

@@ -1,5 +1,6 @@
 """Stored results, turned back into puzzles and answers so that they can be run again."""
 
+import json
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import Any
@@ -7,18 +8,18 @@ from typing import Any
 import numpy as np
 from sqlalchemy import Row
 
-from puzzlemill.models import reading
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.database import Database
 from puzzlemill.models.new_rows import NewChunk
+from puzzlemill.models.results import exports
+from puzzlemill.models.results.exports import WORTH_RETRYING
 from puzzlemill.models.schema import result_rows
-from puzzlemill.models.selecting import WORTH_RETRYING
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.columns import Labels, OptionalTexts
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.worker.chunk import Chunk, from_text, pack
-from puzzlemill.worker.cutting import cut
+from puzzlemill.worker.chunker import cut
 from puzzlemill.worker.records import Records
 
 # The rows of a damaged chunk have neither, so there is nothing to run again.
@@ -30,7 +31,8 @@ def puzzle_of(result: Any) -> Puzzle:
     if result.status == "invalid" or not result.puzzle:
         return Puzzle(result.kind or "", result.puzzle or "", 0, 0, valid=False)
     kind = KINDS[result.kind]
-    rules = kind.rules_of({rule.name: getattr(result, rule.name) for rule in kind.rules})
+    values = {rule.name: getattr(result, rule.name, None) for rule in kind.rules}
+    rules = kind.rules_of(values | json.loads(getattr(result, "rules", None) or "{}"))
     return Puzzle(kind.name, result.puzzle, *kind.shape(result.puzzle), rules)
 
 
@@ -61,7 +63,7 @@ def _records_of(rows: Sequence[Row[Any]]) -> Records:
 
 def chunks_to_retry(database: Database, batch: BatchRow, time_limit: float) -> Iterator[NewChunk]:
     with database.read_at_leisure() as connection:
-        for rows in reading.stored_rows(connection, batch, WORTH_RETRYING, HAS_PUZZLE):
+        for rows in exports.stored_rows(connection, batch, WORTH_RETRYING, HAS_PUZZLE):
             whole = chunk_of(rows)
             for part in cut(whole.records, time_limit):
                 yield pack(whole.take(part))
@@ -76,6 +78,8 @@ def answers_of(rows: Sequence[Row[Any]]) -> Answers:
                 NONE if row.lower_bound is None else row.lower_bound,
                 row.solution,
                 (row.message or "").removesuffix(row.warning or "").removesuffix("; "),
+                row.seconds or 0.0,
+                row.nodes or 0,
             )
             for row in rows
         ]
@@ -88,10 +92,12 @@ def best_of(old: Answers, new: Answers) -> Answers:
 
 
 def _better(old: Answer, new: Answer) -> Answer:
+    new = new._replace(seconds=old.seconds + new.seconds, nodes=old.nodes + new.nodes)
     if new.status == Status.UNSOLVABLE:
         return new
     if new.status != Status.SOLVED:
-        best = old if old.status < new.status else new
+        best = old._replace(seconds=new.seconds, nodes=new.nodes)
+        best = best if old.status < new.status else new
     elif old.status == Status.SOLVED and old.answer < new.answer:
         best = new._replace(answer=old.answer, solution=old.solution)
     else:

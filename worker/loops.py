@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
-from puzzlemill.models.errors import Fault, classify, describe
+from puzzlemill.models.errors import ErrorClass, classify, describe
 
 LASTING_TRIES = 3
 
@@ -23,7 +23,7 @@ class Patience:
         self._lasting = 0
 
     def bears(self, error: Exception) -> bool:
-        self._lasting += classify(error) is not Fault.PASSING
+        self._lasting += classify(error) is not ErrorClass.PASSING
         return self._lasting < LASTING_TRIES
 
     def reset(self) -> None:
@@ -43,7 +43,7 @@ def repeating(action: Callable[[], object], seconds: float) -> Iterator[None]:
                 action()
             except Exception as error:
                 # An outage is met, and said, by the work that this thread serves.
-                if classify(error) is not Fault.PASSING and describe(error) != said:
+                if classify(error) is not ErrorClass.PASSING and describe(error) != said:
                     log.warning("%s; trying again", said := describe(error))
 
     thread = threading.Thread(target=loop, daemon=True)

@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from puzzlemill.models.errors import Fault, classify, describe
+from puzzlemill.models.errors import ErrorClass, classify, describe
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.budget import Budget
@@ -23,7 +23,7 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
     try:
         return kinds.solve(puzzles, budget)
     except Exception as error:
-        if classify(error) is not Fault.PUZZLES:
+        if classify(error) is not ErrorClass.PUZZLES:
             raise
         if len(puzzles) == 1:
             return failure(error)

@@ -6,7 +6,7 @@ from typing import Any
 import orjson
 
 # A text for each row, or one text for them all.
-Strand = list[str] | str
+Piece = list[str] | str
 
 # Fields that stand side by side, and whose values come in few combinations.
 OUTCOME = ("status", "answer", "optimal", "lower_bound")
@@ -15,25 +15,25 @@ _ROWS_AT_ONCE = 512  # their text stays in the processor's cache
 _SAMPLES = 16  # a glance at so many rows spares most columns that vary a full comparison
 
 
-def weave(strands: Iterable[Strand], count: int) -> Iterator[str]:
-    """Each row's share of every strand, row after row, in pieces of whole rows."""
+def join_rows(pieces: Iterable[Piece], count: int) -> Iterator[str]:
+    """The text of `count` rows, each made of all the pieces in order, some hundreds at a time."""
     row: list[str] = []
     varying: list[tuple[int, list[str]]] = []
     fixed: list[str] = []
-    for strand in strands:
-        if isinstance(strand, str):
-            fixed.append(strand)
+    for piece in pieces:
+        if isinstance(piece, str):
+            fixed.append(piece)
         else:
-            varying.append((len(row) + 1, strand))
+            varying.append((len(row) + 1, piece))
             row += ["".join(fixed), ""]
             fixed.clear()
     row.append("".join(fixed))
     for start in range(0, count, _ROWS_AT_ONCE):
         rows = min(_ROWS_AT_ONCE, count - start)
-        pieces = row * rows
-        for place, strand in varying:
-            pieces[place :: len(row)] = strand[start : start + rows]
-        yield "".join(pieces)
+        cells = row * rows
+        for place, piece in varying:
+            cells[place :: len(row)] = piece[start : start + rows]
+        yield "".join(cells)
 
 
 def is_constant(column: list[Any]) -> bool:

@@ -4,9 +4,10 @@ from contextlib import closing
 
 from sqlalchemy import Connection, delete, select, update
 
-from puzzlemill.models import chunks as chunk_rows
-from puzzlemill.models import leases, spans
 from puzzlemill.models.database import Database
+from puzzlemill.models.queue import chunks as chunk_rows
+from puzzlemill.models.queue import leases
+from puzzlemill.models.results import spans
 from puzzlemill.models.schema import batches, chunks, result_rows, sources, tallies
 
 ROWS_PER_SLICE = 20_000
@@ -52,7 +53,7 @@ def _remove_results(connection: Connection, batch: int, widest: int) -> bool:
     first = connection.scalar(select(position).where(of_batch).order_by(position).limit(1))
     if first is None:
         return False
-    window = spans.Span(first, first + ROWS_PER_SLICE - 1)
+    window = spans.RowSpan(first, first + ROWS_PER_SLICE - 1)
     with closing(
         spans.cut(connection, batch, widest, window, ROWS_PER_SLICE, BYTES_PER_SLICE)
     ) as slices:

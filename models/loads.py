@@ -7,12 +7,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from puzzlemill.models import chunks as chunk_rows
-from puzzlemill.models.database import Database
-from puzzlemill.models.dialects import upsert
+from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.dialects import Now, upsert
 from puzzlemill.models.new_rows import NewChunk, Outline
+from puzzlemill.models.queue import chunks as chunk_rows
 from puzzlemill.models.schema import batches, chunks, sources
-from puzzlemill.models.timing import Now, lease_seconds
 
 
 class Load(NamedTuple):
@@ -77,8 +76,9 @@ def finish(database: Database, load: Load, total: int, outline: Outline) -> bool
     """Queue the batch. The total shows up a part that the database lost in a crash."""
     with database.write() as connection:
         stored = connection.scalar(select(batches.c.total).where(batches.c.id == load.batch))
+        learnt = {"outline": outline, "added": " ".join(outline["added"])}
         return stored == total and _touch(
-            connection, load, state="queued", outline=outline, load_token=None
+            connection, load, state="queued", load_token=None, **learnt
         )
 
 

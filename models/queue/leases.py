@@ -6,11 +6,11 @@ from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select, update
 
-from puzzlemill.models import blame
-from puzzlemill.models.chunks import NO_LEASE
-from puzzlemill.models.database import Database
+from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.dialects import Now
+from puzzlemill.models.queue import blame
+from puzzlemill.models.queue.chunks import NO_LEASE
 from puzzlemill.models.schema import batches, chunks, payloads, workers
-from puzzlemill.models.timing import Now, lease_seconds
 
 OPEN = ("queued", "running")  # states in which chunks are leased
 ACCEPTING = (*OPEN, "paused")  # states in which results are taken
@@ -44,7 +44,7 @@ _MARK_SERVED = (
             for name, reading in ((f"{age}_at", Now()), (f"{age}_done", batches.c.done))
         },
     )
-    .returning(batches.c.time_limit)
+    .returning(batches.c.time_limit, batches.c.added)
 )
 
 
@@ -53,6 +53,7 @@ class Lease(NamedTuple):
     token: str
     batch: int
     time_limit: float
+    added: tuple[str, ...]  # see `Outline`
     redo: bool
     deaths: int
     lapses: int
@@ -138,4 +139,4 @@ def _take_from(connection: Connection, batch: int, worker: str, pid: int) -> Lea
         return None
     connection.execute(_MARK_WORKER, {"of": worker})
     limit = math.inf if served.time_limit is None else float(served.time_limit)
-    return Lease(chunk.id, token, batch, limit, *chunk[1:])
+    return Lease(chunk.id, token, batch, limit, tuple((served.added or "").split()), *chunk[1:])

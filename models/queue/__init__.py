@@ -1,0 +1,1 @@
+"""The queue: chunks, their leases and commits, and recovery from workers that fail."""

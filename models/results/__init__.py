@@ -1,0 +1,1 @@
+"""Results: their fields, how they are inserted, and how they are read back."""

@@ -1,0 +1,36 @@
+"""Results on their way out, a page at a time. The view `results` derives the same fields in SQL."""
+
+import json
+from types import SimpleNamespace
+from typing import Any
+
+from puzzlemill.models.results.fields import DECLARED, Stored
+
+# The columns of `result_rows` that a page is made from.
+STORED = (*(name for name, field in DECLARED.items() if field.is_stored), "line", "rules")
+_TRUTH = {None: None, 0: False, 1: True}
+
+
+class Page(SimpleNamespace):
+    """Some thousands of results, with a list for each field. `extra` holds JSON texts."""
+
+    def __len__(self) -> int:
+        return len(self.position)
+
+    def column(self, name: str) -> list[Any]:
+        """All null for a rule that no result on this page has."""
+        return vars(self).get(name) or [None] * len(self)
+
+
+def page_of(stored: Stored) -> Page:
+    columns = {}
+    for name, field in DECLARED.items():
+        column = field.derive(stored) if field.derive else stored[name]
+        if field.type is bool and field.is_stored and column.count(None) != len(column):
+            column = [_TRUTH[value] for value in column]  # SQLite has only 0 and 1
+        columns[name] = column
+    if any(texts := stored["rules"]):
+        parsed = {text: json.loads(text or "{}") for text in set(texts)}
+        for name in set().union(*parsed.values()):
+            columns[name] = [parsed[text].get(name) for text in texts]
+    return Page(**columns)
