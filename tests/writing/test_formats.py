@@ -166,7 +166,7 @@ def test_memory_does_not_grow_with_the_batch(to):
         return size
 
     peak(1)
-    assert peak(40) < 1.3 * peak(4)
+    assert peak(40) < 1.3 * peak(4) + 4096  # Python keeps a few freed objects for reuse
 
 
 def test_writers_load_nothing_heavy():
