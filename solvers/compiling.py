@@ -2,7 +2,8 @@
 
 A *kernel* is a function that Python calls and Numba compiles. A *step* is a part of a kernel.
 Neither may allocate an array, and a step may not return one: the caller passes in all the memory.
-That lets them do without Numba's reference counts, which are atomic and slow.
+That lets them do without Numba's reference counts, which are atomic and slow. They also hold no
+nested function, comprehension or `with` block.
 
 Nothing here imports Numba until a kernel is called. So a small job can run a kernel's own body as
 plain Python (`interpreter.py`), and never wait for the compiler (`jit.py`).

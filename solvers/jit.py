@@ -3,7 +3,7 @@
 Left to itself, Numba makes optimised machine code of every step, again for each constant that the
 step is called with, and once more inside each caller. Only the copy inside the kernel ever runs.
 Here a step is translated once for its argument types, and only whole kernels are optimised and
-turned into machine code. That takes about half the time.
+turned into machine code. This uses Numba's private names, so its version has an upper bound.
 """
 
 import functools
@@ -19,6 +19,13 @@ from numba.extending import intrinsic as numba_intrinsic
 from puzzlemill.solvers.kernel_cache import KernelCache
 
 OPTIONS = {"nopython": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+UNUSED_PASSES = {
+    "with_lifting", "inline_closure_likes", "rewrite_semantic_constants", "dead_branch_prune",
+    "Rewrite dynamic raises", "make_function_op_code_to_jit_function", "inline_inlinables",
+    "find_literally", "literal_unroll", "LiteralPropagation", "inline_overloads",
+    "nopython_rewrites", "dump_parfor_diagnostics",
+}  # fmt: skip
 
 PORTABLE_VARIABLE = "PUZZLEMILL_PORTABLE_KERNELS"
 # The level of x86-64 that came with AVX2, and what it adds to the first level.
@@ -44,8 +51,41 @@ def _choose_processor() -> None:
 _choose_processor()
 
 
+class _Compiler(compiler.CompilerBase):  # type: ignore[misc]
+    """Numba's own pipeline, without the passes for features that no kernel uses."""
+
+    def define_pipelines(self) -> list[Any]:
+        pipeline = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
+        pipeline.passes = [one for one in pipeline.passes if one[0].name() not in UNUSED_PASSES]
+        pipeline.finalize()
+        return [pipeline]
+
+    def compile_extra(self, body: Callable[..., Any]) -> Any:
+        # Numba picks the type of a call, even `int64 + int64`, from hundreds of candidates each
+        # time that it meets one. It compiles under a global lock, so nothing else sees this swap.
+        outer = types.BaseFunction.get_call_type
+        types.BaseFunction.get_call_type = _remembered_call_type
+        try:
+            return super().compile_extra(body)
+        finally:
+            types.BaseFunction.get_call_type = outer
+
+
+_call_type = types.BaseFunction.get_call_type
+_call_types: dict[object, Any] = {}
+
+
+def _remembered_call_type(function: Any, context: Any, arguments: Any, keywords: Any) -> Any:
+    if keywords:
+        return _call_type(function, context, arguments, keywords)
+    key = id(function), tuple(arguments)
+    if key not in _call_types:
+        _call_types[key] = function, _call_type(function, context, arguments, keywords)
+    return _call_types[key][1]
+
+
 def dispatcher(body: Callable[..., Any]) -> Any:
-    compiled = numba.jit(nogil=True, **OPTIONS)(body)
+    compiled = numba.jit(nogil=True, pipeline_class=_Compiler, **OPTIONS)(body)
     compiled._cache = KernelCache(body)
     return compiled
 
@@ -73,7 +113,7 @@ def step_type(body: Callable[..., Any], inline: bool) -> Any:
         flags.no_compile = True
         library = _StepLibrary(context.codegen(), body.__name__)
         step = compiler.compile_extra(
-            target.typing_context, context, body, arguments, None, flags, {}, library
+            target.typing_context, context, body, arguments, None, flags, {}, library, _Compiler
         )
         context.insert_user_function(step.fndesc, step.fndesc, [library])
         return step

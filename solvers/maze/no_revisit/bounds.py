@@ -1,7 +1,7 @@
 """Proofs that take linear time. They also wall up cells that no walk of the time can use."""
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.compiling import routine, step
 from puzzlemill.solvers.maze.bfs import shift_of
 from puzzlemill.solvers.maze.no_revisit.layout import (
     LISTED,
@@ -41,7 +41,7 @@ def link_shortest_walk(maze: MazeGrid, scratch: Scratch, flag: Array) -> int:
     return int(from_door[maze.start])
 
 
-@step
+@routine
 def _measure(maze: MazeGrid, origin: int, distances: Array, queue: Array, flag: Array) -> bool:
     cells = maze.cells
     for cell in range(len(cells)):

@@ -16,7 +16,7 @@ and the same change at another square splices the loop back in.
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import lowest_one, step
+from puzzlemill.solvers.compiling import lowest_one, routine, step
 from puzzlemill.solvers.maze.bfs import shift_of
 from puzzlemill.solvers.maze.no_revisit.layout import (
     LINKS,
@@ -108,7 +108,7 @@ def _list(cells: Array, cell: int, shore: Array, count: int) -> int:
     return count + 1
 
 
-@step
+@routine
 def _list_neighbours(cells: Array, stride: int, cell: int, shore: Array, count: int) -> int:
     for direction in range(4):
         near = cell + shift_of(direction, stride)
@@ -189,7 +189,7 @@ def _runs_beside(cells: Array, stride: int, corner: int, along: int, aside: int)
     return bool(cells[beside] >> along & 1 and not cells[ahead] >> aside & 1)
 
 
-@step
+@routine
 def _flip(cells: Array, stride: int, corner: int, along: int, aside: int) -> None:
     for direction in (along, aside, along ^ 1, aside ^ 1):
         corner = toggle_link(cells, stride, corner, direction)
@@ -209,7 +209,7 @@ def _loop_length(cells: Array, stride: int, first: int, direction: int) -> int:
     return 0
 
 
-@step
+@routine
 def _mark_loop(cells: Array, stride: int, cell: int, direction: int, steps: int) -> None:
     for _ in range(steps):
         cells[cell] ^= MARK

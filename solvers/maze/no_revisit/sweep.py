@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.compiling import routine, step
 from puzzlemill.solvers.maze.bfs import shift_of
 from puzzlemill.solvers.maze.no_revisit.layout import DOWN, RIGHT, MazeGrid, Scratch, colour_of
 from puzzlemill.solvers.maze.no_revisit.plugs import MOST_PLUGS, Site
@@ -30,7 +30,7 @@ def plan_sweep(maze: MazeGrid, scratch: Scratch) -> Sweep:
     return by_rows if by_rows.states <= by_columns else _plan(maze, scratch, DOWN)
 
 
-@step
+@routine
 def _plan(maze: MazeGrid, scratch: Scratch, along: int) -> Sweep:
     cells, stride = maze.cells, maze.stride
     _, order, places, _ = scratch
