@@ -35,6 +35,12 @@ def _pattern_search() -> None:
 
 
 def _large_boards() -> None:
+    from puzzlemill.solvers.sliding.anytime.energy import Focus, energy_for
+    from puzzlemill.solvers.sliding.anytime.geometry import geometry_for
+
+    # A beam reaches this stage only if its time allows.
+    geometry = geometry_for(5, 5, 0)
+    Focus(geometry, energy_for(geometry)).aim(np.arange(25, dtype=np.uint16)[::-1].copy())
     for side in 6, 20:
         KINDS["sliding"].solve(_copies(_shuffled(side, side), 1), Budget(SEARCH_SECONDS))
 

@@ -14,24 +14,28 @@ from tests.support import ROOT, cli
 
 # It counts the kernels that are loaded, not those compiled, so the state of the cache is no matter.
 WORK_AFTER_WARM_UPS = """
-import gc, pkgutil, shlex, sys
+import gc, os, shlex, sys
 import numpy as np
 import puzzlemill, puzzlemill.solvers
 from puzzlemill.cli.group import puzzlemill as command
 from puzzlemill.solvers import interpreter, precompile
 from puzzlemill.solvers.compiling import Kernel
 
+def kernels():
+    return [one for one in gc.get_objects() if type(one) is Kernel]
+
 def loaded():
-    kernels = [one for one in gc.get_objects() if type(one) is Kernel and one.is_loaded]
     return {(one.body.__module__, one.body.__name__, *map(str, types))
-            for one in kernels for types in one.compiled.signatures}
+            for one in kernels() if one.is_loaded for types in one.compiled.signatures}
 
 def run(line):
     command.main(shlex.split(line), standalone_mode=False)
 
 interpreter.enabled = False
+tables, os.environ["PUZZLEMILL_TABLES"] = os.environ["PUZZLEMILL_TABLES"], "empty"
 for warm_up in precompile.warm_ups():
     warm_up.run()
+os.environ["PUZZLEMILL_TABLES"] = tables
 ahead = loaded()
 for puzzles in sys.argv[1:]:
     run(f"generate {puzzles} --seed 1 -o puzzles.jsonl")
@@ -41,6 +45,8 @@ for puzzles in sys.argv[1:]:
 for shape in (2, 2), (3, 3), (2, 4), (4, 4):
     puzzlemill.distances(np.arange(np.prod(shape)).reshape(1, *shape), "blank-first")
 assert len(ahead) > 20
+unused = [one.body.__name__ for one in kernels() if not one.is_loaded]
+assert not unused, unused
 assert loaded() == ahead, loaded() - ahead
 """
 ORDINARY = [
@@ -67,7 +73,7 @@ def test_ordinary_work_needs_no_kernel_that_is_not_compiled_ahead(tmp_path):
         capture_output=True,
         text=True,
     )
-    assert done.returncode == 0, done.stderr[-3000:]
+    assert done.returncode == 0, done.stderr[-1000:]
 
 
 @pytest.fixture

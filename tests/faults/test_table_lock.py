@@ -6,6 +6,7 @@ import threading
 import numpy as np
 import pytest
 
+from puzzlemill import waits
 from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.tables import cache, folder, locks
 
@@ -28,7 +29,9 @@ def load(budget):
     return cache.load("test", 1, lambda _: {"numbers": np.arange(9)}, budget)["numbers"].tolist()
 
 
-def test_a_slow_builder_is_waited_for_and_a_frozen_one_is_not(tmp_path, monkeypatch):
+def test_a_slow_builder_is_waited_for_and_a_frozen_one_is_not(tmp_path, monkeypatch, caplog):
+    caplog.set_level("INFO", "puzzlemill")
+    monkeypatch.setattr(waits, "_said", set())
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path))
     monkeypatch.setattr(locks, "FROZEN_SECONDS", 1.5)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
@@ -37,6 +40,7 @@ def test_a_slow_builder_is_waited_for_and_a_frozen_one_is_not(tmp_path, monkeypa
         threading.Timer(2.5, (impatient := Budget()).cancel).start()
         with pytest.raises(Interrupted):
             load(impatient)
+        assert "waiting for another process to build the table test" in caplog.text
         builder.send_signal(signal.SIGSTOP)
         (giving_up := threading.Timer(60, (patient := Budget()).cancel)).start()
         try:
