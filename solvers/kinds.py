@@ -94,7 +94,7 @@ class Kind(ABC):
     rules: Sequence[Rule[Any]] = ()
     most_cells = MAX_GRID_CELLS
     # True if the answer is the least length of a solution. If False, any solution is a right one,
-    # and results have no lower bound.
+    # and results have no lower bound, unless a puzzle's rules ask for the shortest.
     minimises = True
     undecided_is_solvable = False  # whether a puzzle that ran out of time still has a solution
     example = ""  # a record in JSON, for the schema of the HTTP API
@@ -158,8 +158,8 @@ class Kind(ABC):
         return text.rstrip("/").count("/") + 1, len(text.partition("/")[0])
 
     def rule_values(self, rules: str) -> dict[str, Any]:
-        """Each of this kind's rules by name, with its value in a puzzle's `rules`."""
-        return {rule.name: rule.of(rules) for rule in self.rules}
+        """Each of this kind's rules by name, with the value that a result shows for it."""
+        return {rule.name: rule.stated_in(rules) for rule in self.rules}
 
     def rules_of(self, values: Mapping[str, Any]) -> str:
         """A puzzle's `rules`, from values by name. Names of no rule of this kind are ignored."""
@@ -246,7 +246,7 @@ class Kind(ABC):
         return text + "\n"
 
     def describe_answer(self, answer: int) -> str:
-        """How `check` states a proven answer that a claim contradicts."""
+        """How `check` states an answer that is no minimum, when a claim contradicts it."""
         return f"the answer is {answer}"
 
 
@@ -289,7 +289,8 @@ def rule_column(puzzles: Puzzles, rule: Rule[Any], absent: Any = None) -> Any:
     """A rule's value for each puzzle, or `absent`: a list, or the one value that all have."""
     import numpy as np
 
-    values = np.array([*(rule.stated_in(rules) for rules in puzzles.rules.names), absent], object)
+    stated = [*map(rule.stated_in, puzzles.rules.names), None]
+    values = np.array([absent if value is None else value for value in stated], object)
     places = np.full(len(puzzles), -1)
     for kind, rows in by_kind(puzzles):
         if rule in kind.rules:

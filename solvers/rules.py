@@ -15,9 +15,11 @@ from dataclasses import dataclass
 from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
-from puzzlemill.solvers.literals import Fault, quoted, truth, whole_number, written
+from puzzlemill.solvers.literals import Fault, folded, quoted, truth, whole_number, written
 
 Value = TypeVar("Value", str, int, bool)
+
+NULL = -1  # the value of a number for which its rule's `null_word` was given
 
 
 def _short_text(value: object) -> str | None:
@@ -40,6 +42,9 @@ class Rule(Generic[Value]):
     help: str
     metavar: str | None = None
     limits: tuple[int, int] | None = None  # of a number, as the schema of the HTTP API states them
+    # A word that may stand in place of a number with no default. It adds nothing to a puzzle's
+    # rules, and results show null for it.
+    null_word: str | None = None
     # How a table for people says a value other than the default.
     describe: Callable[[Value], str] | None = None
     # A later rule has a column only in batches that use it, so that old work gets old output.
@@ -57,6 +62,8 @@ class Rule(Generic[Value]):
 
     def parsed(self, written: object) -> Value:
         """The value of an option or of a record's field."""
+        if self.null_word and isinstance(written, str) and folded(written[:40]) == self.null_word:
+            return self.type(NULL)
         if self.parse:
             return self.parse(written)
         parse, expected = _PARSERS[self.type]
@@ -66,18 +73,20 @@ class Rule(Generic[Value]):
 
     def clause(self, value: Value | None) -> str:
         """What this value adds to a puzzle's rules: `name=value`, or nothing for the default."""
-        if value is None or value == self.default:
+        if value is None or value == (NULL if self.null_word else self.default):
             return ""
         return f"{self.name}={str(value).lower() if self.type is bool else value}"
 
     def of(self, rules: str) -> Value:
         """Its value in the rules of a puzzle of its kind."""
-        if (value := self.stated_in(rules)) is None:
-            raise KeyError(self.name)
-        return value
+        if (value := self.stated_in(rules)) is not None:
+            return value
+        if self.null_word:
+            return self.type(NULL)
+        raise KeyError(self.name)
 
     def stated_in(self, rules: str) -> Value | None:
-        """As `of`, but None where the rules of another kind's puzzle leave it without a value."""
+        """As results show it: None for the `null_word`, and where a puzzle has no such rule."""
         _, stated, rest = f";{rules}".partition(f";{self.name}=")
         text = rest.partition(";")[0]
         return self.type(text == "true" if self.type is bool else text) if stated else self.default

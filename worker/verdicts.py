@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 import orjson
 
-from puzzlemill.solvers.answers import Answers, Status
+from puzzlemill.solvers.answers import NONE, Answers, Status
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, Replay, Written, by_kind
 from puzzlemill.solvers.puzzles import Puzzles
@@ -131,7 +131,7 @@ def _of_replay(replay: Replay, truth: Truth) -> Verdict:
         end = f"not solved after move {replay.length}" if replay.length else "no moves were given"
         hopeless = "; the puzzle is unsolvable" if truth.status == Status.UNSOLVABLE else ""
         return Verdict("incomplete", end + hopeless)
-    if not KINDS[truth.kind].minimises or replay.length == truth.lower_bound:
+    if not _minimises(truth) or replay.length == truth.lower_bound:
         return RIGHT
     if truth.status == Status.SOLVED and replay.length > truth.answer:
         return Verdict("longer", f"solved at move {replay.length}, but {_described(truth)}")
@@ -167,8 +167,12 @@ def _of_answer(claimed: ClaimedAnswer, truth: Truth, replayed: bool = False) -> 
     return Verdict("unknown", f"expected {said}, and {_described(truth)}")
 
 
+def _minimises(truth: Truth) -> bool:
+    return KINDS[truth.kind].minimises or truth.lower_bound != NONE
+
+
 def _is_proven(truth: Truth) -> bool:
-    return not KINDS[truth.kind].minimises or truth.answer == truth.lower_bound
+    return not _minimises(truth) or truth.answer == truth.lower_bound
 
 
 def _described(truth: Truth) -> str:
@@ -176,7 +180,9 @@ def _described(truth: Truth) -> str:
         return "the puzzle is unsolvable"
     if truth.status != Status.SOLVED:
         return f"the answer is at least {truth.lower_bound}"
-    if _is_proven(truth):
+    if not _minimises(truth):
         return KINDS[truth.kind].describe_answer(truth.answer)
+    if _is_proven(truth):
+        return f"the answer is {truth.answer}"
     parity = f" and {'odd' if truth.answer % 2 else 'even'}" if truth.shares_parity else ""
     return f"the answer is from {truth.lower_bound} to {truth.answer}{parity}"

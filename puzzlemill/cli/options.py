@@ -125,6 +125,8 @@ def rule_options(numbers_may_be_ranges: bool = False) -> Callable[[Command], Com
             return click.option(flag, is_flag=True, default=None, help=meaning)
         if rule.type is int and numbers_may_be_ranges:
             return click.option(flag, metavar=f"{rule.metavar or 'N'}|A-B", help=rule.help)
+        if rule.null_word:
+            return click.option(flag, metavar=f"{rule.metavar}|{rule.null_word}", help=rule.help)
         return click.option(flag, type=rule.type, metavar=rule.metavar, help=rule.help)
 
     return stacked(*map(option_for, all_rules().values()))

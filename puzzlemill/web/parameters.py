@@ -64,6 +64,9 @@ def _rule_fields() -> dict[str, Any]:
         least, most = rule.limits or (None, None)
         if rule.type is bool:
             fields[name] = bool, Field(rule.default, description=rule.help)
+        elif rule.null_word:
+            either = Annotated[int, Field(ge=least, le=most)] | Literal[rule.null_word] | None
+            fields[name] = either, Field(None, description=rule.help)
         else:
             fields[name] = rule.type | None, Field(None, ge=least, le=most, description=rule.help)
     for keyword, name in checks.negations().items():

@@ -1,7 +1,7 @@
 """Mazes with revisits, by a breadth-first search from D.
 
 A grid has no odd cycle, so every walk from S to D has the parity of the shortest. Any longer
-time of that parity is filled by stepping off D and back.
+time of that parity is filled by stepping off D and back. A time of NULL asks for the shortest.
 
 The search's wave crosses every row, so in a large maze each of its cells would be in another
 cache line. A tall maze is therefore cut into bands of eight rows, each stored column by column:
@@ -20,6 +20,7 @@ from puzzlemill.solvers.interpreter import quickest
 from puzzlemill.solvers.maze.kind import MAX_TIME, TIME
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, LETTERS, LONGEST_PLAIN_WALK, START, WALL
 from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.solvers.rules import NULL
 
 BAND_ROWS, TALL_ROWS = 8, 64
 
@@ -83,12 +84,15 @@ def solve_with_revisits(puzzles: Puzzles) -> Answers:
     grids = grids_of(puzzles, puzzles.rule(TIME))
     sizes, time = grids.rows * (grids.cols + 1), grids.time
     letters = np.where(time <= LONGEST_PLAIN_WALK, time, np.minimum(time, sizes) + LONGEST_REPEAT)
+    letters = np.where(time == NULL, sizes, letters)
     lines = np.empty((letters + 1).sum(), np.uint8)
     ways, levels = np.empty(padded(sizes.max()), np.uint8), np.empty(sizes.max(), np.int32)
     answer, offsets = np.empty(len(time), np.int64), np.zeros(len(time) + 1, np.int64)
     solve_all = quickest(_solve_all, INTERPRETED_SECONDS_A_CELL * (sizes + letters // 16 + 4).sum())
     solve_all(grids, ways, levels, answer, lines, offsets)
-    return Answers.proven(answer, written(lines, offsets), bounded=False)
+    answers = Answers.proven(answer, written(lines, offsets))
+    answers.lower_bound[time != NULL] = NONE
+    return answers
 
 
 @kernel
@@ -101,13 +105,16 @@ def _solve_all(
         stride, time = grids.cols[index] + 1, grids.time[index]
         start, door = find_ends(text)
         answer[index] = NONE
-        if parity_allows(start, door, stride, time):
+        if time == NULL or parity_allows(start, door, stride, time):
             bands = bands_for(grids.rows[index], stride)
             cells = ways[: lay_out_bands(text, bands, ways)]
             start, door = place_of(start, bands), place_of(door, bands)
             cells[start] = FLOOR
-            distance = _search(cells, bands, start, door, time, levels)
+            distance = _search(
+                cells, bands, start, door, MAX_TIME if time == NULL else time, levels
+            )
             if distance != NONE:
+                time = distance if time == NULL else time
                 answer[index] = time
                 at = _write_walk(cells, bands, start, distance, time, lines, at)
         lines[at] = NEWLINE

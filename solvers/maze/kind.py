@@ -1,4 +1,4 @@
-"""Exact-time mazes: a walk from S that reaches D after exactly so many steps."""
+"""Exact-time mazes: a walk from S that reaches D after exactly so many steps, or the fewest."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from puzzlemill.solvers.directions import letters_of, without_prose
 from puzzlemill.solvers.grid_kind import GridKind, count_among
-from puzzlemill.solvers.kinds import Parsed, Replay, WarmUp, Wording, Written
+from puzzlemill.solvers.kinds import NUMBER, Parsed, Replay, WarmUp, Wording, Written
 from puzzlemill.solvers.literals import Fault, plain, quoted, whole_number
 from puzzlemill.solvers.rules import Rule
 
@@ -40,9 +40,10 @@ TIME = Rule(
     "time",
     int,
     None,
-    "The steps of a maze's walk, where it states none.",
+    "The steps of a maze's walk, where it states none; or shortest, for the fewest.",
     metavar="T",
     limits=(0, MAX_TIME),
+    null_word="shortest",
     parse=_parse_time,
     describe="T={}".format,
     in_every_result=True,
@@ -132,6 +133,8 @@ class Maze(GridKind):
         return generate
 
     def wording(self, rules: Mapping[str, Any]) -> Wording:
+        if rules[TIME.name] is None:
+            return NUMBER
         with_revisits, without_revisits = self.default_wordings
         return with_revisits if rules[REVISIT.name] else without_revisits
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import Replay
-from puzzlemill.solvers.maze.kind import REVISIT, TIME
+from puzzlemill.solvers.maze.kind import MAX_TIME, REVISIT, TIME
 from puzzlemill.solvers.maze.notation import DOOR, WALL, NotAStep, runs_of, shifts_of
 from puzzlemill.solvers.puzzles import Puzzle
 
@@ -23,7 +23,9 @@ class _Fault(Exception):
 class _Walker:
     def __init__(self, puzzle: Puzzle) -> None:
         self.cols = puzzle.cols
-        self.time, self.revisit = TIME.of(puzzle.rules), REVISIT.of(puzzle.rules)
+        time = TIME.stated_in(puzzle.rules)
+        self.is_timed, self.time = time is not None, MAX_TIME if time is None else time
+        self.revisit = REVISIT.of(puzzle.rules)
         self.cells = bytearray(puzzle.text, "ascii")
         self.shifts = shifts_of(puzzle.cols)
         self.at = puzzle.text.index("S")
@@ -89,7 +91,8 @@ def replay(puzzle: Puzzle, solution: str) -> Replay:
             walker.take(letters, times)
     except (_Fault, NotAStep) as fault:
         return Replay(walker.length, False, str(fault))
-    return Replay(walker.length, walker.length == walker.time and walker.cells[walker.at] == DOOR)
+    on_time = walker.length == walker.time or not walker.is_timed
+    return Replay(walker.length, on_time and walker.cells[walker.at] == DOOR)
 
 
 def walk_cells(puzzle: Puzzle, solution: str) -> Iterator[tuple[Array, Array]]:

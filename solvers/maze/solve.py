@@ -12,6 +12,7 @@ from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.no_revisit.solve import solve_without_revisits
 from puzzlemill.solvers.maze.notation import LONGEST_PLAIN_WALK
 from puzzlemill.solvers.puzzles import Puzzles
+from puzzlemill.solvers.rules import NULL
 
 SECONDS_A_PUZZLE = 1e-6
 SECONDS_A_CELL = 2e-8
@@ -22,7 +23,7 @@ LONGEST_SEARCH = 0.25  # no higher guess is needed: a slow chunk hands its rest 
 
 def solve(puzzles: Puzzles, budget: Budget) -> Answers:
     parts: list[tuple[Array, Answers]] = []
-    revisit = puzzles.rule(REVISIT)
+    revisit = _may_revisit(puzzles)
     if len(rows := np.flatnonzero(revisit)):
         mazes = puzzles.take(rows)
         parts.append((rows, solve_in_slices(mazes, cost(mazes), budget, solve_with_revisits)))
@@ -34,9 +35,14 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
 def cost(puzzles: Puzzles) -> NDArray[np.float64]:
     """In seconds, reading and storing included."""
     cells = puzzles.rows.astype(np.float64) * puzzles.cols
-    time, revisit = puzzles.rule(TIME), puzzles.rule(REVISIT)
+    time, revisit = puzzles.rule(TIME), _may_revisit(puzzles)
     has_letters = time <= np.where(revisit, LONGEST_PLAIN_WALK, cells)
-    letters = np.where(has_letters, time, 0)
+    letters = np.where(has_letters, time, 0).clip(min=0)
     states = cells * 3.0 ** np.minimum(puzzles.rows, puzzles.cols).clip(max=20)
     search = np.where(revisit, 0, np.minimum(SECONDS_A_STATE * states, LONGEST_SEARCH))
     return SECONDS_A_PUZZLE + SECONDS_A_CELL * cells + SECONDS_A_LETTER * letters + search
+
+
+def _may_revisit(puzzles: Puzzles) -> Array:
+    """A shortest walk enters no cell twice, so it needs no search that forbids that."""
+    return np.asarray(puzzles.rule(REVISIT) | (puzzles.rule(TIME) == NULL))

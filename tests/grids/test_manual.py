@@ -8,7 +8,7 @@ EXAMPLE = re.compile(r"^\| `(.+?)` \| `?(.*?)`? ?\| (\w+) \| `?(.*?)`? ?\|$", re
 
 def test_the_examples_of_each_kind_have_the_answers_shown():
     examples = EXAMPLE.findall((ROOT / "docs" / "puzzles.md").read_text())
-    assert len(examples) == 14
+    assert len(examples) == 15
     for puzzle, options, answer, solution in examples:
         rules = dict(re.findall(r"--(goal|time) (\S+)", options))
         result = puzzlemill.solve(puzzle, revisit="--no-revisit" not in options, **rules)

@@ -50,8 +50,9 @@ def _check_sound(puzzle):
     assert list(map(len, rows)) == [puzzle.cols] * puzzle.rows
     if puzzle.kind == "sliding":
         assert sorted(tiles(puzzle.text)) == list(range(puzzle.rows * puzzle.cols))
-    rules = {"kind": puzzle.kind, **KINDS[puzzle.kind].rule_values(puzzle.rules)}
-    assert read_python([{"puzzle": puzzle.text, **rules}]).rows[0].puzzle == puzzle
+    record = {"kind": puzzle.kind, "puzzle": puzzle.text}
+    record |= KINDS[puzzle.kind].rule_values(puzzle.rules)
+    assert read_python([record], time="shortest").rows[0].puzzle == puzzle
 
 
 def seeds():

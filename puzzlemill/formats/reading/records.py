@@ -91,7 +91,10 @@ def from_result(result: dict[str, Any], extra: dict[str, Any], line: int, origin
         cause = result.get("message") or "this was invalid when it was exported"
         record = invalid(result["puzzle"], line, cause, kind.name if kind else "")
     else:
-        stated = {name: result.get(name) for name in ("kind", *all_rules())}
+        stated = {"kind": result.get("kind")}
+        for name, rule in all_rules().items():
+            is_null = name in result and is_empty(result[name])
+            stated[name] = rule.null_word if is_null else result.get(name)
         record = from_puzzle(result["puzzle"], line, origin, stated)
     graded = {EXPORTED + name: result.get(name) for name in origin.options._graded}
     return _with_fields(record, result.get("id"), extra | graded)

@@ -23,7 +23,8 @@ function walkOf(solution) {
   return { letters, stepsAt };
 }
 
-export function mazeScene({ puzzle, solution, time: steps }) {
+export function mazeScene({ puzzle, solution, time, answer }) {
+  const steps = time ?? answer ?? 0;
   const grid = gridOf(puzzle);
   const { rows, cols } = grid;
   const [start, door] = [grid.placeOf("S"), grid.placeOf("D")];

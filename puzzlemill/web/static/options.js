@@ -34,7 +34,7 @@ export function optionFields(abilities) {
       field("Goal of boards", goal),
       timeLimitField(10),
       ownGoal,
-      text("Steps in a maze", "time", "its own", { inputmode: "numeric" }),
+      text("Steps in a maze", "time", "its own, or shortest"),
       check("No revisits", "no_revisit"),
     ),
     h(
