@@ -3,12 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple, TypedDict
+from typing import Any, NamedTuple, NotRequired, TypedDict
 
 from puzzlemill.models.results.fields import NULL_WHEN
 
 # Keyed on (facet, label). The facets are `status`, `kind`, `verdict`, `flag` (with the labels
-# `unproven`, `duplicate` and `reused`), and `answer:KIND` for each kind's histogram.
+# `unproven`, `duplicate` and `reused`), and `answer:KIND` for each kind's histogram. A check that
+# asks for `steps` or `excess` has the facet `depth` too, with labels `KIND DEPTH WHAT`.
 Tally = Counter[tuple[str, str]]
 
 
@@ -43,6 +44,7 @@ class Outline(TypedDict):
     checked: bool  # its results carry verdicts
     constants: dict[str, Any]  # columns of `result_rows` with one value, which exports skip
     surplus: int  # a check's answers beyond its last puzzle; older batches lack the key
+    student: NotRequired[str | None]  # whose answers a check graded
     # The fields that only some batches have: the later rules that it uses, and those that `--with`
     # asked for. Older batches lack the key.
     added: list[str]

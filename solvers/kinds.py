@@ -208,6 +208,16 @@ class Kind(ABC):
         """Whether the solutions of one puzzle are all of even length, or all of odd."""
         return False
 
+    def after_first_move(self, puzzle: Puzzle, solution: str) -> tuple[Puzzle, str] | None:
+        """The puzzle that is left after one move, and the rest of the solution. None if no move
+        leaves a puzzle of the same sort."""
+        return None
+
+    def symmetry_keys(self, puzzles: Puzzles) -> list[bytes] | None:
+        """For `check --symmetric`: a key for each puzzle, which its turned and mirrored copies
+        share. None if the kind has no such copies."""
+        return None
+
     def draw(self, puzzle: Puzzle, solution: str | None) -> Iterator[str]:
         """The lines that `show` prints."""
         yield from puzzle.text.rstrip("/").split("/")

@@ -22,3 +22,4 @@ class Claim(TypedDict, total=False):
     solvable: bool  # it is required to be
     unique: bool  # it is required to be
     duplicate_of: int
+    taken: str  # under --extract: what was found in the text, and where

@@ -15,12 +15,12 @@ from puzzlemill.models.queue import chunks as chunk_rows
 from puzzlemill.models.queue.commits import UNKNOWN_FILE, Commit
 from puzzlemill.models.queue.leases import Lease
 from puzzlemill.models.results import exports
-from puzzlemill.models.results.fields import DECLARED
+from puzzlemill.models.results.fields import CHECK_FIELDS, DECLARED
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.worker import proof_cache, retry, turn
 from puzzlemill.worker.chunk import Chunk, pack, to_text, unpack
-from puzzlemill.worker.result_rows import results_of, tally_of, widest_of
+from puzzlemill.worker.result_rows import SUMMED, results_of, tally_of, widest_of
 
 # What a `failed` row leaves out, tried in turn until the database takes one. The last leaves
 # only numbers and a few ASCII words, so nothing that the user wrote can have it refused.
@@ -49,11 +49,12 @@ def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Co
     if lease.redo:
         answers = retry.best_of(old, answers)
     results = results_of(chunk, answers, lease.added)
-    tally = tally_of(chunk, answers, *map(results.columns.get, ("verdict", "duplicate_of")))
+    tally = tally_of(chunk, answers, results.columns)
     tally["flag", "reused"] = reused
     if lease.redo:
-        verdicts, duplicates = zip(*((r.verdict, r.duplicate_of) for r in old_rows), strict=True)
-        tally.subtract(tally_of(chunk, old, verdicts, duplicates))
+        graded = [name for name in (*CHECK_FIELDS, *SUMMED) if name in results.columns]
+        before = {name: [getattr(row, name) for row in old_rows] for name in graded}
+        tally.subtract(tally_of(chunk, old, before))
     return Commit(results, tally, widest_of(chunk, answers), proofs, rest)
 
 
@@ -86,7 +87,7 @@ def failure(lease: Lease, chunk: Chunk, cause: str, omitted: tuple[str, ...]) ->
     if omitted:
         extras["payload"] = to_text(chunk)
     columns = {**results_of(shown, answers, lease.added).columns, **extras}
-    tally = tally_of(chunk, answers, columns.get("verdict"), columns.get("duplicate_of"))
+    tally = tally_of(chunk, answers, columns)
     return Commit(NewResults(1, columns), tally, widest_of(chunk, answers))
 
 

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 import xxhash
 
+from puzzlemill.errors import InputError
 from puzzlemill.models.new_rows import Outline
 from puzzlemill.models.results.fields import CHECK_FIELDS, DECLARED, NULL_WHEN
 from puzzlemill.solvers import kinds
@@ -20,11 +21,12 @@ class Outliner:
         self,
         asked: Sequence[str],
         with_fingerprint: bool = False,
-        surplus: Callable[[], int] = lambda: 0,
+        about: Callable[[], Any] = dict,
     ) -> None:
-        """`asked` is from `--with`. `surplus` counts a check's spare answers, at the end."""
+        """`asked` is from `--with`. `about` gives a check's `surplus` and `student`, at the end."""
         self._added = set(asked)
-        self._with_fingerprint, self._surplus = with_fingerprint, surplus
+        self._graded = [name for name in asked if DECLARED[name].needs_check]
+        self._with_fingerprint, self._about = with_fingerprint, about
         self._fields: FieldTypes = {}
         self._checked = False
         self._constants: dict[str, Any] | None = None
@@ -49,18 +51,24 @@ class Outliner:
         if not self._checked:
             constants |= dict.fromkeys(CHECK_FIELDS)
         digests = b"".join(hash.digest() for _, hash in sorted(self._hashes.items()))
-        return Outline(
+        outline = Outline(
             fingerprint=xxhash.xxh3_128_hexdigest(digests),
             fields=[(name, sorted(types)) for name, types in self._fields.items()],
             checked=self._checked,
             constants=constants,
-            surplus=self._surplus(),
+            surplus=0,
             added=sorted(self._added),
         )
+        outline.update(self._about())
+        return outline
 
     def _note_columns(self, chunk: Chunk) -> None:
         add_fields(self._fields, chunk.records.fields)
         self._checked |= chunk.records.claim is not None
+        if self._graded and not self._checked:
+            raise InputError(
+                f"--with {self._graded[0]} describes a given solution, so it needs a check"
+            )
         columns = record_columns(chunk)
         constants = {name: c for name, c in columns.items() if not isinstance(c, list)}
         before = constants if self._constants is None else self._constants

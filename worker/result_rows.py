@@ -3,7 +3,7 @@
 import functools
 import json
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from puzzlemill.worker.chunk import Chunk
 from puzzlemill.worker.chunker import record_bytes
 
 DECIMALS = 6
+SUMMED = ("steps", "excess")  # fields that `stats` sums up, where a check asks for them
 STATUS_NAMES = [status.name.lower() for status in Status]
 
 
@@ -62,7 +63,9 @@ def results_of(chunk: Chunk, answers: Answers, added: Sequence[str]) -> NewResul
     return NewResults(len(chunk), columns)
 
 
-def tally_of(chunk: Chunk, answers: Answers, verdicts: Any, duplicate_of: Any) -> Tally:
+def tally_of(chunk: Chunk, answers: Answers, columns: Mapping[str, Any]) -> Tally:
+    """Of the `columns`, only those that a check fills are read."""
+    verdicts, duplicate_of = columns.get("verdict"), columns.get("duplicate_of")
     tally: Tally = Counter()
     for status, count in enumerate(np.bincount(answers.status).tolist()):
         tally["status", STATUS_NAMES[status]] = count
@@ -78,7 +81,25 @@ def tally_of(chunk: Chunk, answers: Answers, verdicts: Any, duplicate_of: Any) -
     for verdict, count in Counter(filter(None, verdicts or ())).items():
         tally["verdict", verdict] = count
     tally["flag", "duplicate"] = len(list(filter(None, duplicate_of or ())))
+    if summed := {name: columns[name] for name in SUMMED if columns.get(name)}:
+        _tally_by_depth(tally, chunk.records.puzzles, answers, verdicts, summed)
     return tally
+
+
+def _tally_by_depth(
+    tally: Tally, puzzles: Puzzles, answers: Answers, verdicts: Any, summed: dict[str, list[Any]]
+) -> None:
+    """The depth is the proven optimum, and NONE for a puzzle that has none."""
+    depths = np.where(answers.answer == answers.lower_bound, answers.answer, NONE).tolist()
+    for kind, rows in kinds.by_kind(puzzles):
+        picked = rows.tolist() if kind.minimises else []
+        for (depth, verdict), count in Counter((depths[r], verdicts[r]) for r in picked).items():
+            tally["depth", f"{kind.name} {depth} {verdict}"] = count
+        for name, column in summed.items():
+            for (depth, value), count in Counter((depths[r], column[r]) for r in picked).items():
+                if value is not None:
+                    tally["depth", f"{kind.name} {depth} {name}:count"] += count
+                    tally["depth", f"{kind.name} {depth} {name}:sum"] += count * value
 
 
 def widest_of(chunk: Chunk, answers: Answers) -> int:

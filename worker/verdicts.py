@@ -43,23 +43,30 @@ class Grades(NamedTuple):
     verdict: list[str | None]
     duplicate_of: list[int | None]
     message: list[str | None]  # None keeps the solver's own
+    steps: list[int | None]
+    excess: list[int | None]
 
 
 def grade(records: Records, answers: Answers) -> Grades:
     claims: list[Claim] = orjson.loads(f"[{','.join(filter(None, records.claim or ()))}]")
-    truths = map(
-        Truth,
-        records.puzzles.kind.to_list(),
-        _share_parity(records.puzzles).tolist(),
-        map(_STATUSES.__getitem__, answers.status.tolist()),
-        answers.answer.tolist(),
-        answers.lower_bound.tolist(),
+    truths = list(
+        map(
+            Truth,
+            records.puzzles.kind.to_list(),
+            _share_parity(records.puzzles).tolist(),
+            map(_STATUSES.__getitem__, answers.status.tolist()),
+            answers.answer.tolist(),
+            answers.lower_bound.tolist(),
+        )
     )
-    graded = list(map(of_claim, claims, truths, replays(records.puzzles, claims)))
+    replayed = replays(records.puzzles, claims)
+    graded = list(map(of_claim, claims, truths, replayed))
     return Grades(
         [verdict.name for verdict in graded],
         [claim.get("duplicate_of") for claim in claims],
-        [verdict.reason for verdict in graded],
+        list(map(_message, claims, graded)),
+        [replay and replay.length for replay in replayed],
+        list(map(_excess, replayed, truths)),
     )
 
 
@@ -77,6 +84,22 @@ def replays(puzzles: Puzzles, claims: list[Claim]) -> list[Replay | None]:
         for row, replay in zip(rows.tolist(), replayed, strict=True):
             found[row] = replay
     return found
+
+
+def _excess(replay: Replay | None, truth: Truth) -> int | None:
+    """None unless the solution arrives, and the optimum is known."""
+    if replay is None or not replay.arrived:
+        return None
+    if not KINDS[truth.kind].minimises or replay.length == truth.lower_bound:
+        return 0
+    is_known = truth.status == Status.SOLVED and _is_proven(truth)
+    return replay.length - truth.answer if is_known else None
+
+
+def _message(claim: Claim, verdict: Verdict) -> str | None:
+    if "taken" not in claim:
+        return verdict.reason
+    return "; ".join(filter(None, (verdict.reason, claim["taken"])))
 
 
 def _share_parity(puzzles: Puzzles) -> Array:

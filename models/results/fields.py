@@ -30,6 +30,7 @@ class Field:
     is_unique: bool = False  # seldom repeated, so not worth a dictionary in Parquet
     empty_is_null: bool = False
     searches_anew: bool = False  # a batch that asks for it uses no stored proof
+    needs_check: bool = False  # it describes the solution that a check was given
     derive: Callable[[Stored], list[Any]] | None = None  # if it is not just what is stored
     order: tuple[str, ...] | None = None  # the SQL to sort by, if that is not its own column
 
@@ -111,6 +112,8 @@ class Asked:
 
     nodes: Annotated[int | None, Field(searches_anew=True)]
     seconds: Annotated[float | None, Field(searches_anew=True, is_unique=True)]
+    steps: Annotated[int | None, Field(needs_check=True)]
+    excess: Annotated[int | None, Field(needs_check=True)]
 
 
 def _declared_in(owner: type) -> dict[str, Field]:

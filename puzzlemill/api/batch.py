@@ -10,13 +10,14 @@ from puzzlemill.api.filters import Query, query_of
 from puzzlemill.api.options import LARGEST
 from puzzlemill.api.result import Result
 from puzzlemill.api.selection import Selection
-from puzzlemill.api.status import BatchStats, BatchStatus, by_status
+from puzzlemill.api.status import BatchStats, BatchStatus, by_status, count_by_file, sums_by_depth
 from puzzlemill.api.wait import wait
 from puzzlemill.errors import NotFound, PuzzlemillError
+from puzzlemill.formats.writing import WriteOptions
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.queue import control
 from puzzlemill.models.results import exports, tallies
-from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION
 
 
 class Batch:
@@ -40,13 +41,15 @@ class Batch:
         cores = checks.cores(self._workers if workers is None else workers)
         return wait(self.backend, self.id, seconds, cores)
 
-    def results(self, **filters: Any) -> Iterator[Result]:
+    def results(self, *, moves: str = STORED_NOTATION, **filters: Any) -> Iterator[Result]:
         """Those stored so far, in input order.
 
         The filters are `status`, `kind`, `id`, `min_answer`, `max_answer`, `unproven`, `puzzle`,
-        `verdict`, `sort`, `descending` and `limit`.
+        `verdict`, `sort`, `descending` and `limit`. `moves` is the notation of the solutions.
         """
-        return Selection(self.backend, [self.id]).results(query_of(**filters))
+        return Selection(self.backend, [self.id]).results(
+            query_of(**filters), checks.notation(moves)
+        )
 
     def result(self, position: int) -> Result:
         selection = Selection(self.backend, [self.id])
@@ -57,8 +60,16 @@ class Batch:
             return result
         raise NotFound(f"position {position} of batch {self.id} has no result yet")
 
-    def stats(self) -> BatchStats:
-        facets = ["status", "kind", "verdict", "flag", *(f"answer:{kind}" for kind in KINDS)]
+    def stats(self, *, by_file: bool = False) -> BatchStats:
+        """`by_file` adds a check's verdicts for each input file, which takes a pass over them."""
+        facets = [
+            "status",
+            "kind",
+            "verdict",
+            "flag",
+            "depth",
+            *(f"answer:{kind}" for kind in KINDS),
+        ]
         row = self.backend.row(self.id)
         counted = tallies.read(self._database, self.id, facets)
         exports.confirm_present(self._database, [row])
@@ -78,7 +89,30 @@ class Batch:
             verdicts=counted["verdict"],
             duplicates=counted["flag"].get("duplicate", 0),
             surplus=(row.outline or {}).get("surplus", 0),
+            **sums_by_depth(counted["depth"]),
+            by_file=self._verdicts_by_file() if by_file else None,
         )
+
+    def __arrow_c_stream__(self, requested_schema: object = None) -> object:
+        """The results as a data frame, with the columns of a Parquet export. It waits for them.
+
+        The table is built here and not in the consumer's callbacks, so errors and Ctrl-C arrive
+        as themselves.
+        """
+        WriteOptions("parquet")  # says so if pyarrow is missing
+        from puzzlemill.formats.writing.parquet import arrow_table
+
+        status = self.status()
+        if status.state not in ("done", "paused", "cancelled"):
+            status = self.wait()
+        if status.state != "done":
+            raise PuzzlemillError(
+                f"batch {self.id} is {status.state}, so a frame would lack rows; resume it, or"
+                " take those so far from results()"
+            )
+        selection = Selection(self.backend, [self.id])
+        pages = self.backend.reporter.counted(selection.pages(), "fetching")
+        return arrow_table(pages, selection.layout).__arrow_c_stream__(requested_schema)
 
     def pause(self) -> None:
         """Start no more chunks. Those in hand are finished."""
@@ -113,6 +147,12 @@ class Batch:
         self.backend.hide(self.backend.row(self.id).id)
         while self.backend.remove_hidden_slice():
             pass
+
+    def _verdicts_by_file(self) -> dict[str, dict[str, int]]:
+        counts: dict[str, dict[str, int]] = {}
+        for page in Selection(self.backend, [self.id]).pages():
+            count_by_file(counts, page)
+        return counts
 
     def _whole_row(self) -> BatchRow:
         row = self.backend.row(self.id)

@@ -9,11 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
+from puzzlemill.api.options import LONGEST_LABEL, is_id
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import Score
 from puzzlemill.errors import InputError, PuzzlemillError
+from puzzlemill.formats.claims.answer_files import students
 from puzzlemill.formats.claims.answer_sheet import AnswerSheet
 from puzzlemill.formats.claims.columns import ClaimColumns
 from puzzlemill.formats.claims.duplicates import FIRST
@@ -24,7 +26,7 @@ from puzzlemill.formats.writing.exact_json import json_text, json_texts
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import storable
-from puzzlemill.worker.claims import Claim
+from puzzlemill.worker.claims import UNSOLVABLE, Claim
 from puzzlemill.worker.records import Records
 
 if TYPE_CHECKING:
@@ -38,10 +40,16 @@ class Attempt:
     """The records with one set of claims: those in their columns, or those of one `--answers`."""
 
     def __init__(
-        self, spool: Spool, options: CheckOptions, number: int, note: Callable[[str], object]
+        self,
+        spool: Spool,
+        options: CheckOptions,
+        number: int,
+        upload: IO[bytes] | None,
+        note: Callable[[str], object],
     ) -> None:
         self.path = options.answers[number] if options.answers else None
-        self._number = number
+        self.student = self.path and storable(students(options.answers)[number])
+        self._number, self._upload = number, upload
         self.inputs = list(spool.files)  # the names of the files that the records came from
         self.surplus = 0  # answers beyond the last puzzle, known once the records are read
         self._spool, self._options, self._note = spool, options, note
@@ -49,24 +57,31 @@ class Attempt:
     def records(self) -> Iterator[Records]:
         spool, options = self._spool, self._options
         if self.path is None:
-            columns = ClaimColumns(options.answer_column, options.solution_column, spool.fields)
+            columns = ClaimColumns(
+                options.answer_column, options.solution_column, spool.fields, options.extract
+            )
             for records, firsts in spool:
                 yield self._claimed(records, columns.claims(records), firsts)
             return
-        with closing(AnswerSheet(self.path, spool.files, options.moves, self._note)) as sheet:
+        with closing(AnswerSheet(self.path, self._upload, spool, options, self._note)) as sheet:
             for records, firsts in spool:
                 claimed = self._claimed(records, sheet.claims(records), firsts)
                 yield self._with_path(claimed, self.path) if len(options.answers) > 1 else claimed
             self.surplus = sheet.surplus
 
-    def submit(self, backend: Backend, key: str | None = None, **terms: Any) -> Batch:
-        """Store the records as a batch of their own."""
+    def submit(
+        self, backend: Backend, key: str | None = None, name: str | None = None, **terms: Any
+    ) -> Batch:
+        """Store the records as a batch of their own. One among several is named for its student."""
         from puzzlemill.api.batch import Batch
         from puzzlemill.api.submit import submit
 
         if key and len(self._options.answers) > 1:
             key = f"{key}/{self._number + 1}"
-        batch = submit(backend, self.records(), key=key, surplus=lambda: self.surplus, **terms)
+        if name is None and self.student and len(self._options.answers) > 1:
+            name = f"student {self.student}" if is_id(self.student) else self.student
+            name = name[-LONGEST_LABEL:]
+        batch = submit(backend, self.records(), key=key, name=name, about=self._about, **terms)
         if backend.row(batch).outline.get("surplus", self.surplus) != self.surplus:
             raise InputError(
                 f"the key {key!r} belongs to batch {batch}, which was given another number of"
@@ -76,7 +91,12 @@ class Attempt:
 
     def signed(self, score: Score) -> Score:
         """With what the batch may not know: one stored by an older version has no surplus."""
-        return score._replace(path=self.path, surplus=self.surplus or score.surplus)
+        return score._replace(
+            path=self.path, student=self.student, surplus=self.surplus or score.surplus
+        )
+
+    def _about(self) -> dict[str, Any]:
+        return {"surplus": self.surplus, "student": self.student}
 
     def _claimed(self, records: Records, claims: list[Claim], firsts: Array) -> Records:
         common: Claim = (
@@ -86,8 +106,11 @@ class Attempt:
             common["solvable"] = True
         if "unique" in self._options.require:
             common["unique"] = True
+        needs_moves = "moves" in self._options.require
         for claim, first in zip(claims, firsts.tolist(), strict=True):
             claim |= common
+            if needs_moves and claim.get("answer") != UNSOLVABLE:
+                claim.setdefault("solution", None)
             if first != FIRST:
                 claim["duplicate_of"] = first
         return replace(records, claim=json_texts(claims))
@@ -108,10 +131,16 @@ class Attempt:
 
 @contextmanager
 def attempts(
-    records: Iterable[Records], options: CheckOptions, reporter: Reporter
+    records: Iterable[Records],
+    options: CheckOptions,
+    reporter: Reporter,
+    upload: IO[bytes] | None = None,
 ) -> Iterator[list[Attempt]]:
-    """The input is read once, and to its end, however many attempts there are."""
-    for path in options.answers:
+    """The input is read once, and to its end, however many attempts there are.
+
+    An `upload` holds the answers, and their one path is then only a label.
+    """
+    for path in options.answers if upload is None else ():
         Guard().check_readable(sys.stdin if path == "-" else path, f"--answers {path}")
         if path != "-" and not os.path.exists(path):
             raise InputError(f"--answers {path}: no such file or folder")
@@ -119,13 +148,16 @@ def attempts(
         reporter.note("nothing was given to grade: looking only for invalid records and duplicates")
     with tempfile.TemporaryDirectory(prefix="puzzlemill-") as folder:
         try:
-            spool = Spool(reporter.counted(records), Path(folder))
+            spool = Spool(reporter.counted(records), Path(folder), options.symmetric)
         except OSError as error:
             raise PuzzlemillError(
                 f"cannot keep a copy of the input in {tempfile.gettempdir()}:"
                 f" {error.strerror or error}; TMPDIR names another folder"
             ) from None
-        yield [Attempt(spool, options, n, reporter.note) for n in range(len(options.answers) or 1)]
+        yield [
+            Attempt(spool, options, n, upload, reporter.note)
+            for n in range(len(options.answers) or 1)
+        ]
 
 
 def records_of(batch: Batch) -> Iterator[Records]:

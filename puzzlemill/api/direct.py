@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.api import options as checks
@@ -11,6 +12,7 @@ from puzzlemill.api.result import Result, results_in
 from puzzlemill.formats.layout import Layout
 from puzzlemill.formats.reading import read_objects
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
+from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -22,6 +24,8 @@ def solve(
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     workers: int | None = None,
     fields: Sequence[str] = (),
+    moves: str = STORED_NOTATION,
+    progress: bool = True,
     **options: Any,
 ) -> Result:
     """Solve one puzzle or record. One that is malformed has the status `invalid`.
@@ -35,18 +39,32 @@ def solve(
     from puzzlemill.worker.result_rows import unstored_page
     from puzzlemill.worker.unstored import solve_in_order
 
-    limit = checks.seconds(time_limit)
+    limit, notation = checks.seconds(time_limit), checks.notation(moves)
+    reporter = Reporter(bars=progress)
     cores = checks.cores(workers)
-    records = read_objects([puzzle], checks.read_options(**options), Reporter().note)
+    records = read_objects([puzzle], checks.read_options(**options), reporter.note)
     outliner = Outliner(checks.fields(fields))
     chunks = outliner.watch(Numbering().chunks(records, limit))
-    [(chunk, answers)] = solve_in_order(chunks, limit, cores)
+    with reporter.first_use(), reporter.clock("solving"):
+        [(chunk, answers)] = solve_in_order(chunks, limit, cores)
     outline = outliner.outline()
-    return next(results_in(unstored_page(chunk, answers, outline["added"]), Layout.of([outline])))
+    [result] = results_in(unstored_page(chunk, answers, outline["added"]), Layout.of([outline]))
+    return in_notation(result, notation)
+
+
+def in_notation(result: Result, moves: str) -> Result:
+    if moves == STORED_NOTATION or not (result.kind and result.puzzle and result.solution):
+        return result
+    solution = KINDS[result.kind].in_notation(result.puzzle, result.solution, moves)
+    return replace(result, solution=solution)
 
 
 def distances(
-    boards: ArrayLike, goal: Any = "blank-last", *, workers: int | None = None
+    boards: ArrayLike,
+    goal: Any = "blank-last",
+    *,
+    workers: int | None = None,
+    progress: bool = True,
 ) -> NDArray[Any]:
     """The fewest moves for each board of an array (n, rows, cols), or -1 if it is unsolvable.
 
@@ -54,4 +72,6 @@ def distances(
     """
     from puzzlemill.solvers.sliding import distances as sliding
 
-    return sliding.distances(boards, goal, checks.cores(workers))
+    reporter = Reporter(bars=progress)
+    with reporter.first_use(), reporter.bar("solving") as bar:
+        return sliding.distances(boards, goal, checks.cores(workers), bar.show)

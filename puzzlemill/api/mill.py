@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from datetime import timedelta
 from typing import Any, Self
 
 from puzzlemill.api import inputs
@@ -15,22 +18,23 @@ from puzzlemill.api.options import LARGEST
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.result import Result
 from puzzlemill.api.selection import Selection
-from puzzlemill.api.status import BatchStatus, WorkerStatus, status_of
-from puzzlemill.errors import NotFound
+from puzzlemill.api.status import FINISHED, RECENT_BATCHES, BatchStatus, WorkerStatus, status_of
+from puzzlemill.errors import InputError, NotFound
+from puzzlemill.formats.claims.options import CheckOptions, listed
 from puzzlemill.models import batches
 from puzzlemill.models.queue import workers
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
+from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import storable
 
-RECENT_BATCHES = 20
 
-
-def connect(url: str | None = None) -> Mill:
+def connect(url: str | None = None, *, progress: bool = True) -> Mill:
     """Open the database at `url`, else at PUZZLEMILL_DATABASE_URL, else the user's own file.
 
     The broker is the one at PUZZLEMILL_BROKER_URL. Without it, `Batch.wait` does the work.
+    With `progress`, long calls draw a bar on a terminal or in a notebook.
     """
-    return Mill(url)
+    return Mill(url, Reporter(bars=progress))
 
 
 class Mill:
@@ -61,7 +65,7 @@ class Mill:
         fields: Sequence[str] = (),
         **options: Any,
     ) -> Batch:
-        """Store a batch from a path, a binary file, or an iterable of puzzles or records.
+        """Store a batch from a path, a binary file, a data frame, or an iterable.
 
         The options are the command line's: `kind`, `format`, `size`, `column`, `strict`,
         `encoding`, and each rule, such as `goal`. `workers` is the number of cores that this
@@ -82,6 +86,74 @@ class Mill:
             fields=fields,
         )
         return Batch(self.backend, batch, workers)
+
+    def check(
+        self,
+        source: Any,
+        *,
+        answer_column: str | None = None,
+        solution_column: str | None = None,
+        answers: Any = None,
+        require: str | Iterable[str] = (),
+        moves: str = STORED_NOTATION,
+        extract: bool = False,
+        symmetric: bool = False,
+        name: str | None = None,
+        priority: int = 0,
+        key: str | None = None,
+        time_limit: float | None = DEFAULT_TIME_LIMIT,
+        workers: int | None = None,
+        fields: Sequence[str] = (),
+        **options: Any,
+    ) -> Batch:
+        """As `submit`, for a batch whose results have verdicts. The source may be a `Batch` too.
+
+        `answers` is one student's output: a path to a file, folder or zip, or a binary file.
+        """
+        from puzzlemill.api.check import attempts, records_of
+
+        checks.cores(workers)
+        upload = answers if hasattr(answers, "readinto") else None
+        if not (upload or isinstance(answers, str | os.PathLike | None)):
+            raise InputError("answers is one path or binary file; call check once for each student")
+        path = str(getattr(upload, "name", "answers")) if upload else answers
+        wanted = CheckOptions(
+            answer_column,
+            solution_column,
+            () if path is None else (os.fspath(path),),
+            checks.notation(moves),
+            frozenset(listed(require)),
+            bool(extract),
+            bool(symmetric),
+        )
+        reading, reporter = checks.read_options(**options), self.backend.reporter
+        if not isinstance(source, Batch):
+            records = inputs.records_of(source, wanted.reading(reading), reporter.note)
+        elif reading == checks.read_options():
+            source.wait(workers=workers)
+            records = records_of(source)
+        else:
+            raise InputError("a stored batch keeps its rules, and takes no options for reading")
+        with attempts(records, wanted, reporter, upload) as [attempt]:
+            batch = attempt.submit(
+                self.backend, key, name, priority=priority, time_limit=time_limit, fields=fields
+            )
+        return Batch(self.backend, batch.id, workers)
+
+    def delete(self, *, older_than: str | timedelta, dry_run: bool = False) -> list[BatchStatus]:
+        """Delete the batches that have ended and were submitted that long ago, and list them."""
+        seconds, deleted = checks.age(older_than), []
+        for listed_row, _ in reversed(batches.with_counts(self._database)):
+            if listed_row.now - listed_row.created_at < seconds:
+                continue
+            # Deleting the batches before it took time, in which it may have been resumed.
+            with suppress(NotFound):
+                status = self.backend.status(listed_row.id)
+                if status.state in FINISHED or status.message:  # a message: its load was cut short
+                    if not dry_run:
+                        Batch(self.backend, status.batch).delete()
+                    deleted.append(status)
+        return deleted
 
     def batch(self, reference: int | str | None = None) -> Batch:
         """By id, or the latest of that name, or the latest of all."""
@@ -109,6 +181,6 @@ class Mill:
             for w in workers.alive(self._database)
         ]
 
-    def results(self, **filters: Any) -> Iterator[Result]:
+    def results(self, *, moves: str = STORED_NOTATION, **filters: Any) -> Iterator[Result]:
         """As `Batch.results`, over every batch."""
-        return Selection(self.backend, None).results(query_of(**filters))
+        return Selection(self.backend, None).results(query_of(**filters), checks.notation(moves))

@@ -2,20 +2,24 @@
 
 import math
 import numbers
+import re
 from collections.abc import Mapping
+from datetime import timedelta
 from typing import Any
 
 from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import ReadOptions
 from puzzlemill.models.results.fields import ASKED_FIELDS as ASKED_FIELDS
 from puzzlemill.solvers import machine
-from puzzlemill.solvers.kinds import all_rules
+from puzzlemill.solvers.kinds import all_notations, all_rules
 from puzzlemill.solvers.literals import storable
 
 LARGEST = 2**63 - 1
 LARGEST_PRIORITY = 2**31 - 1
 LONGEST_LABEL = 200
 MOST_WORKERS = 1024
+_SECONDS_IN = {"s": 1, "m": 60, "h": 3_600, "d": 86_400, "w": 7 * 86_400}
+_AGE = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?) ?([smhdw])")
 
 
 def read_options(*, size: Any = None, **options: Any) -> ReadOptions:
@@ -54,6 +58,21 @@ def whole_number(value: object, option: str, least: int, most: int) -> int:
     if not isinstance(value, numbers.Integral) or not least <= int(value) <= most:
         raise InputError(f"{option} is a whole number from {least} to {most}, not {value!r}")
     return int(value)
+
+
+def age(value: object, option: str = "--older-than") -> float:
+    """Seconds, from a `timedelta` or a text such as `30d`."""
+    if isinstance(value, timedelta) and value >= timedelta():
+        return value.total_seconds()
+    if found := isinstance(value, str) and _AGE.fullmatch(value.strip()):
+        return float(found[1]) * _SECONDS_IN[found[2]]
+    raise InputError(f"{option} is a number with s, m, h, d or w, such as 30d; not {value!r}")
+
+
+def notation(moves: object) -> str:
+    if not isinstance(moves, str) or moves not in all_notations():
+        raise InputError(f"--moves is one of {', '.join(all_notations())}; not {moves!r}")
+    return moves
 
 
 def priority(value: object) -> int:

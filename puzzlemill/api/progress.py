@@ -3,7 +3,7 @@
 import logging
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sized
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from typing import Any, NamedTuple, Self, TypeVar
 
 from puzzlemill import waits
@@ -19,7 +19,7 @@ class Bar:
     """A progress bar on standard error. It appears only once the work has lasted a moment."""
 
     def __init__(self, label: str, visible: bool, **style: Any) -> None:
-        self._label, self._visible = label, visible
+        self._label, self.visible = label, visible
         self._style = {"unit": " puzzles", **style}
         self._drawn: Any = None
 
@@ -30,7 +30,7 @@ class Bar:
         self.close()
 
     def show(self, done: float, total: float | None = None) -> None:
-        if self._drawn is None and self._visible:
+        if self._drawn is None and self.visible:
             from tqdm import tqdm
 
             self._drawn = tqdm(
@@ -65,6 +65,16 @@ class Reporter(NamedTuple):
         """Visible only where a person is watching: on a terminal, or in a notebook."""
         watched = "ipykernel" in sys.modules or (sys.stderr is not None and sys.stderr.isatty())
         return Bar(label, self.bars and watched, **style)
+
+    @contextmanager
+    def clock(self, label: str) -> Iterator[None]:
+        """For work that has no count to show: the time that it has taken so far."""
+        from puzzlemill.worker.loops import repeating
+
+        with self.bar(label, bar_format="{desc}: {elapsed}") as bar, ExitStack() as ticking:
+            if bar.visible:
+                ticking.enter_context(repeating(lambda: bar.show(0), BAR_DELAY_SECONDS))
+            yield
 
     def counted(self, blocks: Iterable[Block], label: str = "reading") -> Iterator[Block]:
         """The same blocks, under a bar that counts their rows."""

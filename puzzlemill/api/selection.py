@@ -10,8 +10,10 @@ from puzzlemill.api.filters import EVERYTHING, Page, Query
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.api.status import status_of
 from puzzlemill.formats.writing import Layout
+from puzzlemill.formats.writing.judge import in_notation
 from puzzlemill.models import batches
 from puzzlemill.models.results import exports
+from puzzlemill.solvers.kinds import STORED_NOTATION
 
 if TYPE_CHECKING:
     from puzzlemill.worker.records import Records
@@ -32,9 +34,9 @@ class Selection:
         """Close it to free its connection early."""
         yield from exports.pages(self._database, self._rows, query)
 
-    def results(self, query: Query) -> Iterator[Result]:
+    def results(self, query: Query, moves: str = STORED_NOTATION) -> Iterator[Result]:
         for page in self.pages(query):
-            yield from results_in(page, self.layout)
+            yield from results_in(in_notation(page, moves), self.layout)
 
     def records(self) -> Iterator[Records]:
         """The records that have a result, as they were read."""

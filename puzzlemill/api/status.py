@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from puzzlemill.models.results.page import Page
 from puzzlemill.models.results.query import STATUSES, VERDICTS
 
 if TYPE_CHECKING:
     from puzzlemill.models.batches import BatchRow
 
+RECENT_BATCHES = 20
 FINISHED = ("done", "cancelled")
 DECIDED = ("solved", "unsolvable")
 FAULTS = tuple(verdict for verdict in VERDICTS if verdict != "right")
@@ -39,6 +42,7 @@ class BatchStatus(_Report):
     rate: float | None  # results a second, lately
     seconds_left: float | None
     message: str | None
+    student: str | None = None  # whose answers a check graded
 
 
 @dataclass(frozen=True)
@@ -53,6 +57,11 @@ class BatchStats(_Report):
     verdicts: dict[str, int]  # empty, unless the batch is a `check`
     duplicates: int
     surplus: int = 0  # answers that a `check` was given beyond its last puzzle
+    # These three are for a check that asked for `steps` or `excess`.
+    steps: dict[str, int | float] | None = None  # count, sum and mean
+    excess: dict[str, int | float] | None = None
+    by_depth: dict[str, dict[int, dict[str, Any]]] | None = None  # kind -> optimum -> figures
+    by_file: dict[str, dict[str, int]] | None = None  # input file -> verdict -> count, if asked for
 
 
 @dataclass(frozen=True)
@@ -77,11 +86,13 @@ class Score(NamedTuple):
     surplus: int = 0
     state: str = "done"
     path: str | None = None  # of the --answers
+    student: str | None = None
+    by_file: Mapping[str, Mapping[str, int]] | None = None
 
     @staticmethod
     def of(stats: BatchStats, state: str) -> Score:
         counted = (stats.total, stats.counts, stats.verdicts, stats.duplicates, stats.surplus)
-        return Score(stats.batch, *counted, state)
+        return Score(stats.batch, *counted, state, by_file=stats.by_file)
 
     @property
     def right(self) -> int:
@@ -91,6 +102,40 @@ class Score(NamedTuple):
     def passed(self) -> bool:
         all_right = self.right == self.total and not self.surplus
         return all_right and all_decided(self.counts, self.state)
+
+
+def sums_by_depth(tallies: Mapping[str, int]) -> dict[str, Any]:
+    """The `steps`, `excess` and `by_depth` of `BatchStats`, from the facet `depth`."""
+    overall: Counter[str] = Counter()
+    groups: defaultdict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    for label, count in tallies.items():
+        kind, depth, what = label.split()
+        overall[what] += count
+        if int(depth) >= 0:
+            groups[kind, int(depth)][what] = count
+    by_depth: dict[str, dict[int, dict[str, Any]]] = {}
+    for (kind, optimum), counts in sorted(groups.items()):
+        verdicts = {verdict: counts[verdict] for verdict in VERDICTS if counts[verdict]}
+        figures = {"total": sum(verdicts.values()), "verdicts": verdicts, **_sums(counts)}
+        by_depth.setdefault(kind, {})[optimum] = figures
+    return {**_sums(overall), "by_depth": by_depth or None}
+
+
+def _sums(counts: Counter[str]) -> dict[str, Any]:
+    sums: dict[str, Any] = {}
+    for name in ("steps", "excess"):
+        count, total = counts[f"{name}:count"], counts[f"{name}:sum"]
+        sums[name] = {"count": count, "sum": total, "mean": total / count} if count else None
+    return sums
+
+
+def count_by_file(counts: dict[str, dict[str, int]], page: Page) -> None:
+    """Add a page's verdicts to the counts of each input file."""
+    files = (source.rpartition(":")[0] for source in page.source)
+    for (file, verdict), count in Counter(zip(files, page.verdict, strict=True)).items():
+        of_file = counts.setdefault(file, {})
+        if verdict:
+            of_file[verdict] = of_file.get(verdict, 0) + count
 
 
 def all_decided(counts: Mapping[str, int], state: str = "done") -> bool:
@@ -115,6 +160,7 @@ def status_of(row: BatchRow, counts: dict[str, int]) -> BatchStatus:
         rate=rate,
         seconds_left=left and round(left, 1),
         message=_cut_short(row),
+        student=(row.outline or {}).get("student"),
     )
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from puzzlemill.api import options as checks
 from puzzlemill.api.backend import Backend
@@ -42,13 +42,16 @@ def submit(
     key: str | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
     fields: object = None,
-    surplus: Callable[[], int] = lambda: 0,
+    about: Callable[[], dict[str, Any]] = dict,
 ) -> int:
-    """Store and queue a batch, and return its id. `surplus` is asked after the last record."""
+    """Store and queue a batch, and return its id.
+
+    `about` is asked after the last record, for what a check adds to the batch's outline.
+    """
     terms = Terms(
         checks.name(name), checks.key(key), checks.priority(priority), checks.seconds(time_limit)
     )
-    outliner = Outliner(checks.fields(fields), key is not None, surplus)
+    outliner = Outliner(checks.fields(fields), key is not None, about)
     # A wrong setting or a wrong address is better reported before anything is stored.
     machine.stated_bytes_a_core()
     if backend.broker:

@@ -7,7 +7,7 @@ from typing import Any
 
 from puzzlemill.api.inputs import NO_PUZZLE
 from puzzlemill.api.progress import Reporter
-from puzzlemill.api.status import Score
+from puzzlemill.api.status import Score, count_by_file
 from puzzlemill.errors import InputError
 from puzzlemill.formats.writing import Layout
 from puzzlemill.models.results.page import Page
@@ -34,6 +34,7 @@ class UnstoredBatch:
         self.counts: Counter[str] = Counter()
         self._verdicts: Counter[Any] = Counter()
         self._duplicates = 0
+        self._by_file: dict[str, dict[str, int]] = {}
         self._time_limit, self._reporter = time_limit, reporter
         self._spool = tempfile.SpooledTemporaryFile(SPOOL_BYTES)  # noqa: SIM115
         self._sizes: list[int] = []
@@ -54,13 +55,16 @@ class UnstoredBatch:
                 self.counts.update(page.status)
                 if self.layout.checked:
                     self._verdicts.update(page.verdict)
+                    count_by_file(self._by_file, page)
                     self._duplicates += len(page) - page.duplicate_of.count(None)
                 bar.show(self.counts.total(), self.total)
                 yield page
 
     def score(self) -> Score:
         """Of a check, once its pages have been taken."""
-        return Score(None, self.total, self.counts, self._verdicts, self._duplicates)
+        return Score(
+            None, self.total, self.counts, self._verdicts, self._duplicates, by_file=self._by_file
+        )
 
     def _chunks(self) -> Iterator[Chunk]:
         self._spool.seek(0)

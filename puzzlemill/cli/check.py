@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
+from itertools import takewhile
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -17,10 +18,10 @@ from puzzlemill.api.status import FAULTS, Score
 from puzzlemill.cli import options
 from puzzlemill.cli.output import Output, output_options
 from puzzlemill.cli.results import write_results
-from puzzlemill.cli.scores import announce
+from puzzlemill.cli.scores import announce, write_scores
 from puzzlemill.cli.submit import note_stored, wait_for
-from puzzlemill.cli.terminal import REPORTER, note
-from puzzlemill.formats.claims.options import REQUIREMENTS, CheckOptions
+from puzzlemill.cli.terminal import REPORTER, note, plural
+from puzzlemill.formats.claims.options import REQUIREMENTS, CheckOptions, listed
 from puzzlemill.formats.reading import ReadOptions, read_inputs
 from puzzlemill.formats.writing.table import ROWS
 
@@ -41,7 +42,43 @@ def _wording_may_be_the_answers(command: options.Command) -> options.Command:
     return with_wording
 
 
-@click.command()
+class _CheckCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        """The shell turns `--answers st/*/out` into one path for the option, and more after it."""
+        given = self.make_parser(ctx).parse_args(list(args))[0]
+        inputs = given["inputs"] if isinstance(given.get("inputs"), tuple) else ()
+        mended: list[str] = []
+        at = 0
+        while at < len(args):
+            mended.append(args[at])
+            at += 1
+            if mended[-2:-1] == ["--answers"]:
+                first, after = mended[-1], list(takewhile(inputs.__contains__, args[at:]))
+                remain = len(after) < len(inputs) or isinstance(given.get("batch"), str)
+                at += len(after)
+                mended += _with_flags(first, after, remain)
+        return super().parse_args(ctx, mended)
+
+
+def _with_flags(first: str, after: list[str], has_inputs: bool) -> list[str]:
+    from puzzlemill.formats.claims.answer_files import is_more_answers
+
+    # The command needs an INPUT. Where none is to be seen, a doubtful path must be one.
+    inputs_remain = has_inputs or not all(is_more_answers(path, first, True) for path in after)
+    more = [path for path in after if is_more_answers(path, first, inputs_remain)]
+    if has_inputs and more and (others := [path for path in after if path not in more]):
+        raise click.UsageError(
+            f"{others[0]} follows --answers, but does not look like answers; leave it out, put it"
+            " before --answers if it is an INPUT, or give it an --answers of its own"
+        )
+    if more:
+        note(f"took {plural(len(more), 'more path')} after {first} as answers too")
+    elif len(after) > 1 and not inputs_remain:
+        note(f"warning: took the paths after --answers {first} as INPUT, since there is no other")
+    return [f"--answers={path}" if path in more else path for path in after]
+
+
+@click.command(cls=_CheckCommand)
 @click.argument("inputs", metavar="INPUT...", nargs=-1)
 @click.option("--batch", metavar="BATCH", help="Take the records of this stored batch.")
 @click.option("--answer-column", metavar="NAME", help="Grade this field; -1 means unsolvable.")
@@ -50,13 +87,20 @@ def _wording_may_be_the_answers(command: options.Command) -> options.Command:
     "--answers",
     multiple=True,
     metavar="PATH",
-    help="Grade a judge-style output: a file, folder, zip or -. Repeat it for a score each.",
+    help="Grade a judge-style output: a file, folder, zip or -. Give several for a score each.",
 )
 @click.option(
     "--require",
     multiple=True,
     metavar="LIST",
-    help=f"What every puzzle must be: {','.join(REQUIREMENTS)}.",
+    help=f"What is required of every record: {','.join(REQUIREMENTS)}.",
+)
+@click.option("--extract", is_flag=True, help="Find the moves or the answer in free text.")
+@click.option("--symmetric", is_flag=True, help="A turned or mirrored board is a duplicate too.")
+@click.option(
+    "--by",
+    type=click.Choice(["student", "file"]),
+    help="Write a score for each student, or each student and input file, in place of the results.",
 )
 @options.reading_options
 @_wording_may_be_the_answers
@@ -73,6 +117,9 @@ def check(
     solution_column: str | None,
     answers: tuple[str, ...],
     require: tuple[str, ...],
+    extract: bool,
+    symmetric: bool,
+    by: str | None,
     reading: ReadOptions,
     output: Output,
     no_wait: bool,
@@ -86,14 +133,23 @@ def check(
     Every record gets a verdict: right, longer, illegal, incomplete, wrong or unknown. The exit
     status is 3 unless all are right.
     """
+    from puzzlemill.formats.claims.answer_files import expanded
+
     with options.wrong_usage():
-        needs = {word.strip().lower() for words in require for word in words.split(",")}
         wanted = CheckOptions(
-            answer_column, solution_column, answers, output.options.moves, frozenset(needs)
+            answer_column,
+            solution_column,
+            expanded(answers),
+            output.options.moves,
+            frozenset(listed(require)),
+            extract,
+            symmetric,
         )
     _check_usage(inputs, batch, wanted, reading, output)
+    if by and output.to not in ("table", "csv", "json", "jsonl"):
+        raise click.UsageError("--by writes its scores as a table, csv, json or jsonl")
     output.spare_inputs(inputs, reading)
-    output.spare_answers(answers, sources=())  # those in a folder follow, once the input is read
+    output.spare_answers(wanted.answers, sources=())  # those in a folder follow the input
     if no_store and (no_wait or batch is not None):
         raise click.UsageError("--no-store goes with neither --batch nor --no-wait")
     if no_wait and (output.to != "table" or output.file):
@@ -113,17 +169,17 @@ def check(
             layout = Selection(mill.backend, [stored.id]).layout
             output.options.check_fields(len(layout.fields))
             if wanted.is_empty and layout.checked:
-                return _report([(stored, None)], output, workers, db)
+                return _report([(stored, None)], output, by, workers, db)
             if stored.status().state != "done":
                 wait_for(stored, workers)
             records = records_of(stored)
         with attempts(output.fitting(records), wanted, REPORTER) as made:
             output.spare_answers(wanted.answers, made[0].inputs)
             if mill is None:
-                return _report_unstored(made, output, terms, workers)
+                return _report_unstored(made, output, by, terms, workers)
             queued = [(note_stored(each.submit(mill.backend, **terms)), each) for each in made]
         if not no_wait:
-            return _report(queued, output, workers, db)
+            return _report(queued, output, by, workers, db)
     for each, _ in queued:
         click.echo(each.id)
     return 0
@@ -151,14 +207,18 @@ def _check_usage(
 def _report(
     queued: Sequence[tuple[Batch, Attempt | None]],
     output: Output,
+    by: str | None,
     workers: int | None,
     db: str | None,
 ) -> int:
     scores = []
     for batch, attempt in queued:
-        state = wait_for(batch, workers).state
-        score = Score.of(batch.stats(), state)
+        status = wait_for(batch, workers)
+        score = Score.of(batch.stats(by_file=by == "file"), status.state)
+        score = score._replace(student=status.student)
         scores.append(attempt.signed(score) if attempt else score)
+    if by:
+        return write_scores(scores, by, output)
     if len(queued) == 1 or not output.is_for_people:
         query = Query(verdict=FAULTS) if _hides_the_right(output, scores[0]) else EVERYTHING
         batches = [batch for batch, _ in queued]
@@ -167,7 +227,11 @@ def _report(
 
 
 def _report_unstored(
-    attempts: Sequence[Attempt], output: Output, terms: dict[str, Any], workers: int | None
+    attempts: Sequence[Attempt],
+    output: Output,
+    by: str | None,
+    terms: dict[str, Any],
+    workers: int | None,
 ) -> int:
     from puzzlemill.api.unstored import UnstoredBatch
 
@@ -175,7 +239,7 @@ def _report_unstored(
     batches = [UnstoredBatch(each.records(), time_limit, REPORTER, fields) for each in attempts]
     layout = replace(batches[0].layout, total=None, more="add --to jsonl, or -o FILE")
     pages = (page for batch in batches for page in batch.pages(checks.cores(workers)))
-    if len(attempts) > 1 and output.is_for_people:
+    if by or (len(attempts) > 1 and output.is_for_people):
         deque(pages, 0)
     elif output.to == "table":
         first, faulty = _first_pages(pages)
@@ -183,6 +247,8 @@ def _report_unstored(
     else:
         output.write(pages, layout)
     scores = [each.signed(batch.score()) for each, batch in zip(attempts, batches, strict=True)]
+    if by:
+        return write_scores(scores, by, output)
     return announce(scores, on_stdout=output.is_for_people)
 
 

@@ -8,6 +8,7 @@ import click
 
 from puzzlemill.api import options as checks
 from puzzlemill.cli import options
+from puzzlemill.cli.status import print_batches
 from puzzlemill.cli.submit import wait_for
 from puzzlemill.cli.terminal import note, plural, progress_of
 
@@ -80,13 +81,35 @@ def retry(
 
 
 @click.command()
-@_on_a_batch
-def delete(name: str, db: str | None) -> None:
-    """Remove a batch with all its results."""
+@click.argument("name", metavar="[BATCH]", required=False)
+@click.option(
+    "--older-than",
+    metavar="AGE",
+    help="Every batch that has ended and was submitted this long ago: 90m, 12h, 30d or 8w.",
+)
+@click.option("--dry-run", is_flag=True, help="List what would be deleted, and delete nothing.")
+@options.db_option
+def delete(name: str | None, older_than: str | None, dry_run: bool, db: str | None) -> None:
+    """Remove a batch with all its results, or all the old batches."""
+    if (name is None) == (older_than is None):
+        raise click.UsageError("give either a BATCH or --older-than AGE")
+    if older_than is not None:
+        with options.wrong_usage():
+            checks.age(older_than)
     with options.open_mill(db) as mill:
-        batch = mill.batch(name)
-        batch.delete()
-        note(f"batch {batch.id} is deleted")
+        if older_than is not None:
+            found = mill.delete(older_than=older_than, dry_run=dry_run)
+        elif dry_run:
+            found = [mill.batch(name).status()]
+        else:
+            batch = mill.batch(name)
+            batch.delete()
+            note(f"batch {batch.id} is deleted")
+            return
+    if found:
+        print_batches(found)
+    count = f"{len(found):,} batch{'es' * (len(found) != 1)}"
+    note(f"would delete {count}; nothing was changed" if dry_run else f"deleted {count}")
 
 
 def _note_state(mill: Mill, batch: Batch) -> None:

@@ -47,7 +47,7 @@ _OPTIONS = (
         type=click.Choice(all_notations()),
         default=STORED_NOTATION,
         show_default=True,
-        help="A board's moves as the blank's directions, the tile's, or the tile numbers.",
+        help="A board's moves: the blank's directions, the tiles', their numbers, or with counts.",
     ),
 )
 

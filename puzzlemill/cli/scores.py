@@ -1,11 +1,19 @@
 """What came of a `check`, in a line or a table."""
 
+import csv
+import io
+import json
 from collections.abc import Sequence
+from typing import Any
 
 import click
 
+from puzzlemill.api.filters import VERDICTS
 from puzzlemill.api.status import FAULTS, Score
-from puzzlemill.cli.terminal import counted, exit_status, plural, print_columns
+from puzzlemill.cli.destinations import opened, writing
+from puzzlemill.cli.output import Output
+from puzzlemill.cli.terminal import aligned, counted, exit_status, plural, print_columns
+from puzzlemill.formats.writing.comma_separated import guarded
 from puzzlemill.formats.writing.table import printable
 
 
@@ -18,6 +26,42 @@ def announce(scores: Sequence[Score], *, on_stdout: bool) -> int:
         for line in map(_line, scores):
             click.echo(printable(line), err=not on_stdout)
     return exit_status(all(score.passed for score in scores))
+
+
+def write_scores(scores: Sequence[Score], by: str, output: Output) -> int:
+    """A row for each student, or for each student and file. Return the exit status."""
+    rows: list[dict[str, Any]] = []
+    for score in scores:
+        parts = (score.by_file or {}) if by == "file" else {"": score.verdicts}
+        for file, verdicts in parts.items():
+            rows.append(
+                {
+                    "student": score.student,
+                    "batch": score.batch,
+                    **({"file": file} if by == "file" else {}),
+                    "total": sum(verdicts.values()) if by == "file" else score.total,
+                    **{verdict: verdicts.get(verdict, 0) for verdict in VERDICTS},
+                    **({} if by == "file" else {"surplus": score.surplus}),
+                }
+            )
+    with writing(output.file or "standard output"), opened(output.file) as stream:
+        stream.write(_text_of(rows, output.to).encode())
+        stream.flush()
+    return announce(scores, on_stdout=False)
+
+
+def _text_of(rows: list[dict[str, Any]], to: str) -> str:
+    if to == "json":
+        return json.dumps(rows) + "\n"
+    if to == "jsonl":
+        return "".join(json.dumps(row) + "\n" for row in rows)
+    cells = [list(rows[0]), *(list(row.values()) for row in rows)] if rows else []
+    if to == "table":
+        return "".join(line + "\n" for line in aligned(cells))
+    text = io.StringIO()
+    safe = ([guarded(cell) if isinstance(cell, str) else cell for cell in row] for row in cells)
+    csv.writer(text, lineterminator="\n").writerows(safe)
+    return text.getvalue()
 
 
 def _line(score: Score) -> str:

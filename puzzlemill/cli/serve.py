@@ -8,7 +8,14 @@ from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import note
-from puzzlemill.web.settings import DEFAULT_UPLOAD_MB, LOOPBACK, Settings, host_names, path_prefix
+from puzzlemill.web.settings import (
+    DEFAULT_UPLOAD_MB,
+    LOOPBACK,
+    Settings,
+    host_names,
+    origins,
+    path_prefix,
+)
 
 
 @click.command()
@@ -30,6 +37,14 @@ from puzzlemill.web.settings import DEFAULT_UPLOAD_MB, LOOPBACK, Settings, host_
     callback=options.checked_by(host_names),
     metavar="NAME",
     help="A further name of this server.  [default: PUZZLEMILL_ALLOWED_HOSTS]",
+)
+@click.option(
+    "--allow-origin",
+    multiple=True,
+    envvar="PUZZLEMILL_ALLOWED_ORIGINS",
+    callback=options.checked_by(origins),
+    metavar="ORIGIN",
+    help="A site whose pages may call /api/solve.  [default: PUZZLEMILL_ALLOWED_ORIGINS]",
 )
 @click.option(
     "--max-upload",
@@ -54,6 +69,7 @@ def serve(
     port: int,
     no_token: bool,
     allow_host: frozenset[str],
+    allow_origin: frozenset[str],
     max_upload: int,
     root_path: str,
     workers: int | None,
@@ -68,7 +84,9 @@ def serve(
 
     token = os.environ.get("PUZZLEMILL_TOKEN", "").strip() or None
     proxies = os.environ.get("FORWARDED_ALLOW_IPS", "").strip() or LOOPBACK
-    settings = Settings(token, allow_host | {host.lower()}, max_upload, root_path, proxies)
+    settings = Settings(
+        token, allow_host | {host.lower()}, max_upload, root_path, proxies, allow_origin
+    )
     with listen(host, port, beyond_loopback=no_token or token is not None) as listener:
         from puzzlemill.api.mill import Mill
         from puzzlemill.web.server import run

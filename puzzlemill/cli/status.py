@@ -4,19 +4,27 @@ from collections.abc import Sequence
 
 import click
 
-from puzzlemill.api.status import BatchStatus, WorkerStatus
+from puzzlemill.api.options import LARGEST
+from puzzlemill.api.status import RECENT_BATCHES, BatchStatus, WorkerStatus
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import counted, duration, print_columns, print_json
 
 
 @click.command()
 @click.argument("batch", required=False)
+@click.option(
+    "--limit",
+    type=click.IntRange(0, LARGEST),
+    default=RECENT_BATCHES,
+    metavar="N",
+    help=f"List the latest N batches.  [default: {RECENT_BATCHES}]",
+)
 @options.report_option
 @options.db_option
-def status(batch: str | None, to: str, db: str | None) -> None:
+def status(batch: str | None, limit: int, to: str, db: str | None) -> None:
     """Show one batch, or the recent ones, and the workers alive."""
     with options.open_mill(db) as mill:
-        batches = mill.batches() if batch is None else [mill.batch(batch).status()]
+        batches = mill.batches(limit) if batch is None else [mill.batch(batch).status()]
         workers = mill.workers()
         with_broker = mill.backend.has_broker
     alive = [worker.to_dict() for worker in workers]
@@ -24,7 +32,8 @@ def status(batch: str | None, to: str, db: str | None) -> None:
         recent = {"batches": [one.to_dict() for one in batches]}
         print_json({**(recent if batch is None else batches[0].to_dict()), "workers": alive}, to)
         return
-    _print_batches(batches)
+    if limit or batch:
+        print_batches(batches)
     if workers:
         click.echo()
         _print_workers(workers)
@@ -34,15 +43,16 @@ def status(batch: str | None, to: str, db: str | None) -> None:
         click.echo(f"\nNo worker is alive. `puzzlemill wait {waiting[0]}` does the work here.")
 
 
-def _print_batches(batches: Sequence[BatchStatus]) -> None:
+def print_batches(batches: Sequence[BatchStatus]) -> None:
     if not batches:
         click.echo("No batch yet.")
         return
-    head = ("batch", "name", "state", "done", "priority", "rate", "left", "submitted", "results")
+    head = ("batch", "name", "student", "state", "done", "priority", "rate", "left", "submitted")
     rows = [
         (
             one.batch,
             one.name,
+            None if one.student == one.name else one.student,
             one.state,
             f"{one.done:,} of {one.total:,}",
             one.priority or None,
@@ -53,7 +63,7 @@ def _print_batches(batches: Sequence[BatchStatus]) -> None:
         )
         for one in batches
     ]
-    print_columns([head, *rows])
+    print_columns([(*head, "results"), *rows])
 
 
 def _print_workers(workers: Sequence[WorkerStatus]) -> None:

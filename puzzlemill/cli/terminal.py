@@ -35,12 +35,15 @@ def print_json(value: object, to: str) -> None:
 
 
 def print_columns(rows: Sequence[Sequence[object]]) -> None:
+    click.echo("\n".join(aligned(rows)))
+
+
+def aligned(rows: Sequence[Sequence[object]]) -> list[str]:
     """A column that is empty below its heading is left out."""
     cells = [[printable("" if cell is None else str(cell)) for cell in row] for row in rows]
     columns = [column for column in zip(*cells, strict=True) if any(column[1:]) or len(rows) == 1]
     widths = [max(map(len, column)) for column in columns]
-    for row in zip(*columns, strict=True):
-        click.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+    return ["  ".join(map(str.ljust, row, widths)).rstrip() for row in zip(*columns, strict=True)]
 
 
 def progress_of(status: BatchStatus) -> str:

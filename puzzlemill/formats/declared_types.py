@@ -12,16 +12,32 @@ import pyarrow as pa
 from puzzlemill.formats.reading import values
 
 _MARK = "arrow:"
+_TEXTS = (pa.string(), pa.large_string(), pa.string_view())
 _FOUND_ANYWAY = (pa.string(), pa.int64(), pa.bool_(), pa.null())
 
 
 def marks_of(schema: pa.Schema) -> dict[str, set[str]]:
     return {
-        field.name: {_MARK + base64.b64encode(pa.schema([("", field.type)]).serialize()).decode()}
+        field.name: {
+            _MARK
+            + base64.b64encode(pa.schema([("", _without_views(field.type))]).serialize()).decode()
+        }
         for field in schema
         # Bytes travel as text, from which they cannot always be got back.
         if field.type not in _FOUND_ANYWAY and "binary" not in str(field.type)
     }
+
+
+def _without_views(declared: pa.DataType) -> pa.DataType:
+    """Polars hands over its texts as views, which not every version of Arrow can cast or write."""
+    if pa.types.is_struct(declared):
+        return pa.struct([field.with_type(_without_views(field.type)) for field in declared])
+    if pa.types.is_dictionary(declared):
+        inner = _without_views(declared.value_type)
+        return pa.dictionary(declared.index_type, inner, declared.ordered)
+    if pa.types.is_large_list(declared):
+        return pa.large_list(declared.value_field.with_type(_without_views(declared.value_type)))
+    return pa.large_string() if declared == pa.string_view() else declared
 
 
 def declared_in(types: Collection[str]) -> pa.DataType | None:
@@ -41,7 +57,7 @@ def cells_of(column: pa.Array) -> list[Any]:
     inner = column.type
     while hasattr(inner, "value_type"):
         inner = inner.value_type
-    is_json = pa.types.is_integer(inner) or inner in (pa.string(), pa.large_string(), pa.bool_())
+    is_json = pa.types.is_integer(inner) or inner in (*_TEXTS, pa.bool_())
     return cells if is_json else list(map(values.simple, cells))
 
 

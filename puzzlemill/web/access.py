@@ -5,6 +5,7 @@ import re
 
 from fastapi import Request, Response
 from starlette.datastructures import MutableHeaders
+from starlette.middleware.cors import CORSMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from puzzlemill.web import assets
@@ -30,6 +31,13 @@ class AccessCheck:
         self._app = app
         self._settings = settings
         self._sessions = sessions
+        self._for_guests = CORSMiddleware(
+            self._serve_guest,
+            allow_origins=sorted(settings.origins),
+            allow_methods=["POST"],
+            allow_headers=["Authorization", "Content-Type"],
+            expose_headers=["Retry-After"],
+        )
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -43,8 +51,22 @@ class AccessCheck:
             await self._app(scope, receive, send)
             return
         request = Request(scope)
-        refused = self._by_host(request) or self._by_origin(request) or self._by_token(request)
-        await (refused or self._app)(scope, receive, send_with_headers)
+        app: ASGIApp
+        if self._is_guest(request):
+            app = self._by_host(request) or self._for_guests
+        else:
+            refused = self._by_host(request) or self._by_origin(request) or self._by_token(request)
+            app = refused or self._app
+        await app(scope, receive, send_with_headers)
+
+    def _is_guest(self, request: Request) -> bool:
+        """Whether a page of a site in --allow-origin asks for the one route that it may call."""
+        is_allowed = request.headers.get("origin") in self._settings.origins
+        return is_allowed and route_path(request) == "/api/solve"
+
+    async def _serve_guest(self, scope: Scope, receive: Receive, send: Send) -> None:
+        """A guest needs the token too. Only the browser's preflight, answered before, has none."""
+        await (self._by_token(Request(scope)) or self._app)(scope, receive, send)
 
     def _by_host(self, request: Request) -> Response | None:
         """Another site can point its own name at this server, but it cannot know the token."""

@@ -6,7 +6,7 @@ holds little memory, and one that goes away leaves no batch behind.
 
 import io
 import re
-from collections.abc import AsyncGenerator, AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from tempfile import SpooledTemporaryFile
 from typing import BinaryIO, NamedTuple, cast
@@ -21,6 +21,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.web.settings import MEGABYTE, STALLED_SECONDS
 
 LONGEST_FILE_NAME = 200
+_TAIL_BYTES = 16
 
 
 class Upload(NamedTuple):
@@ -37,17 +38,25 @@ async def spooled(request: Request, limit_mb: int) -> AsyncIterator[BinaryIO]:
 
 
 @asynccontextmanager
-async def upload(request: Request, limit_mb: int, name: str | None) -> AsyncIterator[Upload]:
+async def uploads(
+    request: Request, limit_mb: int, name: str | None, others: Collection[str] = ()
+) -> AsyncIterator[dict[str, Upload]]:
+    """By the form's fields: `file`, which a raw body also is, and any of the `others`."""
     pieces = _pieces(request, limit_mb)
     # Any other type is raw: curl calls a body a URL-encoded form unless it is told not to.
     is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
-    received = await (_form_field(request, pieces) if is_form else _raw(pieces))
+    files = await _form(request, pieces, others) if is_form else {"file": await _raw(pieces)}
     try:
-        await received.seek(0)
-        label = re.split(r"[/\\]", name or received.filename or "")[-1][-LONGEST_FILE_NAME:]
-        yield Upload(received.file, label or "upload")
+        found = {}
+        for field, received in files.items():
+            await received.seek(0)
+            given = (field == "file" and name) or received.filename or ""
+            label = re.split(r"[/\\]", given)[-1][-LONGEST_FILE_NAME:]
+            found[field] = Upload(received.file, label or ("upload" if field == "file" else field))
+        yield found
     finally:
-        received.file.close()
+        for received in files.values():
+            received.file.close()
 
 
 async def _pieces(request: Request, limit_mb: int) -> AsyncGenerator[bytes, None]:
@@ -80,15 +89,32 @@ async def _raw(pieces: AsyncIterator[bytes]) -> UploadFile:
     return received
 
 
-async def _form_field(request: Request, pieces: AsyncGenerator[bytes, None]) -> UploadFile:
+async def _form(
+    request: Request, pieces: AsyncGenerator[bytes, None], others: Collection[str]
+) -> dict[str, UploadFile]:
+    tail = b""
+
+    async def watched() -> AsyncGenerator[bytes, None]:
+        nonlocal tail
+        async for piece in pieces:
+            tail = (tail + piece[-_TAIL_BYTES:])[-_TAIL_BYTES:]
+            yield piece
+
     try:
-        form = await MultiPartParser(request.headers, pieces, max_files=2, max_fields=2).parse()
+        form = await MultiPartParser(request.headers, watched(), max_files=3, max_fields=3).parse()
     except (MultiPartException, ValueError, LookupError) as error:
         raise InputError(f"the form cannot be read: {getattr(error, 'message', error)}") from None
-    if [name for name, _ in form.multi_items()] != ["file"]:
+    # The parser drops a last field that was cut short, and says nothing.
+    is_whole = len(form) > len(others) or tail.rstrip().endswith(b"--")
+    if not is_whole or len(form.multi_items()) > len(form) or form.keys() - set(others) != {"file"}:
         await form.close()
-        raise InputError("the form must have one whole field, `file`; options go in the query")
-    field = form["file"]
-    if isinstance(field, str):
-        return UploadFile(io.BytesIO(field.encode(errors="replace")))
-    return field
+        optional = "".join(f", and may have `{field}`" for field in others)
+        raise InputError(
+            f"the form must have one whole field, `file`{optional}; options go in the query"
+        )
+    return {
+        field: UploadFile(io.BytesIO(sent.encode(errors="replace")))
+        if isinstance(sent, str)
+        else sent
+        for field, sent in form.items()
+    }

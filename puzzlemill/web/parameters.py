@@ -8,6 +8,7 @@ from puzzlemill.api import options as checks
 from puzzlemill.api.filters import STATUSES, VERDICTS
 from puzzlemill.api.options import LARGEST
 from puzzlemill.formats import reading, writing
+from puzzlemill.formats.claims.options import REQUIREMENTS
 from puzzlemill.formats.layout import all_fields
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, all_notations, all_rules, all_wordings
@@ -43,6 +44,7 @@ AskedFields = Annotated[
     list[Annotated[str, WithJsonSchema({"type": "string", "enum": list(checks.ASKED_FIELDS)})]],
     Field(alias="with", description="Add these fields to the results."),
 ]
+Requirement = Annotated[str, WithJsonSchema({"type": "string", "enum": list(REQUIREMENTS)})]
 
 
 class Parameters(BaseModel):
@@ -92,6 +94,7 @@ class SolveParameters(PuzzleParameters):
     time_limit: float = Field(
         DEFAULT_TIME_LIMIT, ge=0, le=SOLVE_SECONDS, description="Seconds of search."
     )
+    moves: Moves = Field(STORED_NOTATION, description="How a board's moves are written.")
 
 
 class UploadParameters(PuzzleParameters):
@@ -100,7 +103,18 @@ class UploadParameters(PuzzleParameters):
     filename: str | None = Field(None, description="What `source` calls the file. Never opened.")
 
 
-class SubmitParameters(UploadParameters):
+class CheckParameters(Parameters):
+    """Any of these makes the batch a check."""
+
+    answer_column: str | None = Field(None, description="Grade this field; -1 means unsolvable.")
+    solution_column: str | None = Field(None, description="Replay the moves in this field.")
+    require: list[Requirement] = Field([], description="What is required of every record.")
+    moves: Moves | None = Field(None, description="How the moves to be graded are written.")
+    extract: bool = Field(False, description="Find the moves or the answer in free text.")
+    symmetric: bool = Field(False, description="A turned or mirrored board is a duplicate too.")
+
+
+class SubmitParameters(CheckParameters, UploadParameters):
     fields: AskedFields = Field([])
     time_limit: Seconds = Field(DEFAULT_TIME_LIMIT, description="Seconds of search a puzzle.")
     name: Label | None = Field(None, description="A name for the batch; not only digits.")
@@ -112,6 +126,10 @@ class SubmitParameters(UploadParameters):
 
 class RetryParameters(Parameters):
     time_limit: Seconds | None = Field(None, description="By default the batch's own.")
+
+
+class StatsParameters(Parameters):
+    by: Literal["file"] | None = Field(None, description="Add a check's verdicts for each file.")
 
 
 class ListParameters(Parameters):

@@ -41,6 +41,7 @@ class Settings(NamedTuple):
     upload_mb: int = DEFAULT_UPLOAD_MB
     root_path: str = ""
     proxies: str = LOOPBACK  # whose X-Forwarded headers are believed
+    origins: frozenset[str] = frozenset()  # the sites whose pages may call /api/solve
 
 
 def host_names(given: Iterable[str]) -> frozenset[str]:
@@ -49,6 +50,19 @@ def host_names(given: Iterable[str]) -> frozenset[str]:
         if not re.fullmatch(r"[a-z0-9_-]+(\.[a-z0-9_-]+)*", name):
             raise InputError(f"--allow-host is a bare name such as mill.example.org, not {name!r}")
     return names
+
+
+def origins(given: Iterable[str]) -> frozenset[str]:
+    """As a browser writes them in `Origin`: in lower case, and without the usual port."""
+    found = set()
+    for text in ",".join(given).lower().replace(",", " ").split():
+        match = re.fullmatch(r"(https?)://([a-z0-9_.-]+|\[[0-9a-f:]+\])(:[0-9]{1,5})?/?", text)
+        if match is None:
+            raise InputError(f"--allow-origin is a site such as https://game.example, not {text!r}")
+        scheme, host, port = match.groups("")
+        usual = ":443" if scheme == "https" else ":80"
+        found.add(f"{scheme}://{host}{port * (port != usual)}")
+    return frozenset(found)
 
 
 def path_prefix(given: str, source: str = "--root-path") -> str:

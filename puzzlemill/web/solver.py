@@ -9,7 +9,8 @@ from typing import Any, BinaryIO
 
 from fastapi import HTTPException
 
-from puzzlemill.api.direct import solve
+from puzzlemill.api.direct import in_notation, solve
+from puzzlemill.api.hints import Hints
 from puzzlemill.api.result import Result
 from puzzlemill.errors import InputError, Unavailable
 from puzzlemill.solvers.literals import Fault, load_json
@@ -31,6 +32,7 @@ class Solver:
         self._turns = asyncio.Semaphore(settings.SOLVES_AT_ONCE)
         self._changed_at = self._cpu_at_change = 0.0
         self._waiting = 0
+        self._hints = Hints()
         self._warm: asyncio.Future[Result] | None = None
 
     async def solve(self, body: BinaryIO, time_limit: float, **options: Any) -> Result:
@@ -39,10 +41,10 @@ class Solver:
         try:
             async with asyncio.timeout(allowed):
                 # Loading the kernels would otherwise look like a long search.
-                self._warm = self._warm or loop.run_in_executor(self._threads, solve, WARM_UP)
+                self._warm = self._warm or loop.run_in_executor(self._threads, _warm_up)
                 await asyncio.wait([self._warm])
                 await self._take_turn()
-                job = partial(_solve, body, time_limit=time_limit, **options)
+                job = partial(_solve, body, hints=self._hints, time_limit=time_limit, **options)
                 running = loop.run_in_executor(self._threads, job)
                 running.add_done_callback(self._end_turn)
                 return await asyncio.shield(running)
@@ -86,7 +88,11 @@ class Solver:
         return min(waited, worked) > least or waited > most
 
 
-def _solve(body: BinaryIO, **options: Any) -> Result:
+def _warm_up() -> Result:
+    return solve(WARM_UP, progress=False)
+
+
+def _solve(body: BinaryIO, hints: Hints, moves: str, **options: Any) -> Result:
     try:
         record = load_json(body.read().decode("utf-8-sig"))
     except UnicodeError:
@@ -95,4 +101,5 @@ def _solve(body: BinaryIO, **options: Any) -> Result:
         raise InputError(f"the body: {fault}") from None
     if not isinstance(record, dict | list | str):
         raise InputError('the body is a record such as {"board": "4 1 2/5 0 3"}, or a puzzle')
-    return replace(solve(record, **options), source="request:1")
+    result = hints.shortest(solve(record, progress=False, **options))
+    return replace(in_notation(result, moves), source="request:1")

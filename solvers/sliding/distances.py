@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from concurrent.futures import Future
 from functools import partial
 from typing import Any
@@ -27,14 +28,20 @@ SEARCHES_AT_ONCE = 64
 SHARES_A_WORKER = 16
 TURN_SECONDS = 0.3
 
+Progress = Callable[[int, int], object]
+
 
 def distances(
-    boards: Any, goal: Any = DEFAULT_GOAL, workers: int | None = None
+    boards: Any,
+    goal: Any = DEFAULT_GOAL,
+    workers: int | None = None,
+    on_progress: Progress = lambda done, total: None,
 ) -> NDArray[np.int32]:
     """The fewest moves for each of the boards (n, rows, cols), or -1 where there is no solution.
 
     `goal` is a name, a board in the one-line form, or an array. There is no time limit.
-    A malformed board raises ValueError with its index.
+    A malformed board raises ValueError with its index. While boards are searched, `on_progress`
+    is told how many are done.
     """
     if workers is not None and workers < 1:
         raise ValueError(f"workers must be at least 1, not {workers}")
@@ -53,7 +60,7 @@ def distances(
         elif goal.size <= complete.MAX_CELLS:
             _look_up(boards, goal, lengths, pool)
         else:
-            _search(boards, goal, lengths, pool, workers)
+            _search(boards, goal, lengths, pool, workers, on_progress)
     return lengths
 
 
@@ -83,11 +90,13 @@ def _look_up(boards: Array, goal: Array, lengths: Array, pool: Pool) -> None:
         result(job)  # in order, so that the earliest error is raised
 
 
-def _search(boards: Array, goal: Array, lengths: Array, pool: Pool, workers: int) -> None:
+def _search(
+    boards: Array, goal: Array, lengths: Array, pool: Pool, workers: int, on_progress: Progress
+) -> None:
     from puzzlemill.solvers.sliding import search
     from puzzlemill.solvers.sliding.searcher import BoardSearcher
 
-    def work(rows: Array, budget: Budget) -> None:
+    def work(rows: Array, budget: Budget) -> int:
         answers = search.solve(boards[rows].astype(np.uint16), goal, budget, insist=True)
         budget.raise_if_cancelled()
         lengths[rows] = answers.answer
@@ -97,13 +106,16 @@ def _search(boards: Array, goal: Array, lengths: Array, pool: Pool, workers: int
             searches[rows[at]] = pool.search(BoardSearcher(boards[rows[at]], goal), state)
         if len(rest := rows[(answers.status == Status.PENDING) & ~is_begun]):
             jobs.append(pool.submit(partial(work, rest)))
+        return len(rows) - len(rest) - int(is_begun.sum())
 
     searches: dict[int, Future[Search]] = {}
-    jobs: deque[Future[None]] = deque()
+    jobs: deque[Future[int]] = deque()
     size = max(1, min(SEARCHES_AT_ONCE, len(boards) // (workers * SHARES_A_WORKER)))
     for rows in np.split(np.arange(len(boards)), range(size, len(boards), size)):
         jobs.append(pool.submit(partial(work, rows)))
+    on_progress(done := 0, len(boards))
     while jobs:
-        result(jobs.popleft())
+        on_progress(done := done + result(jobs.popleft()), len(boards))
     for row, future in searches.items():
         lengths[row] = result(future).answer
+        on_progress(done := done + 1, len(boards))

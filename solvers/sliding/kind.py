@@ -12,7 +12,7 @@ from puzzlemill.solvers.kinds import Kind, ParseContext, Parsed, Replay, WarmUp,
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
-from puzzlemill.solvers.sliding.notation import NOTATIONS, from_blank
+from puzzlemill.solvers.sliding.notation import NOTATIONS, after_first_move, from_blank
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.answers import Answers
@@ -149,6 +149,14 @@ class Sliding(Kind):
     def lengths_share_parity(self, rules: str) -> bool:
         """On a chessboard, each move takes the blank to a square of the other colour."""
         return True
+
+    def after_first_move(self, puzzle: Puzzle, solution: str) -> tuple[Puzzle, str]:
+        return puzzle._replace(text=after_first_move(solution, puzzle.text)), solution[1:]
+
+    def symmetry_keys(self, puzzles: Puzzles) -> list[bytes]:
+        from puzzlemill.solvers.sliding.twins import symmetry_keys
+
+        return symmetry_keys(puzzles)
 
     def draw(self, puzzle: Puzzle, solution: str | None) -> Iterator[str]:
         from puzzlemill.solvers.sliding.draw import draw

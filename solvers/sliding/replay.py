@@ -7,7 +7,13 @@ from typing import Any
 
 import numpy as np
 
-from puzzlemill.solvers.directions import SEPARATORS, letters_of, without_prose
+from puzzlemill.solvers.directions import (
+    DIRECTION,
+    SEPARATORS,
+    letters_of,
+    spelled_out,
+    without_prose,
+)
 from puzzlemill.solvers.kinds import Replay, Written
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.sliding import notation
@@ -22,6 +28,7 @@ WORTH_A_KERNEL = 2000  # boards
 
 _PLAIN_GAPS = str.maketrans(dict.fromkeys(SEPARATORS + "()", " "))
 _STARTS_WITH_A_TILE = re.compile(f"[{re.escape(SEPARATORS)}(]*[0-9]")
+_COUNT_FIRST = re.compile(rf"(?<![0-9])([0-9]+) *({DIRECTION})", re.IGNORECASE)
 _OTHER_SIDE = {"blank": "tile", "tile": "blank"}
 
 
@@ -39,29 +46,47 @@ def replay(puzzle: Puzzle, solution: str) -> Replay:
 
 def replay_written(boards: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
     """A kernel follows the legal solutions of a big batch. The rest are explained one by one."""
-    plain = [_plain(*solution) for solution in solutions]
+    sides = np.maximum(boards.rows, boards.cols).tolist()
+    plain = list(map(_plain, solutions, sides))
     quick: list[Replay | None] = [None] * len(plain)
     if len(plain) >= WORTH_A_KERNEL:
         from puzzlemill.solvers.sliding.replay_many import legal_replays
 
         quick = legal_replays(boards, plain)
-    return [found or _in_notation(boards[row], *plain[row]) for row, found in enumerate(quick)]
+    return [found or _explained(boards[row], solutions[row]) for row, found in enumerate(quick)]
 
 
-def _plain(solution: str, moves: str) -> tuple[str, str]:
+def _plain(written: Written, side: int) -> tuple[str, str]:
     """The solution as we would write it, and its notation. Numbers cannot be taken for letters."""
+    solution, moves = written.text, "tile" if written.notation == "compact" else written.notation
     if not solution.strip("UDLR") and moves != "numbers":
         return solution, moves
     solution = without_prose(solution)
     if moves == "numbers" or _STARTS_WITH_A_TILE.match(solution):
         return solution.translate(_PLAIN_GAPS), "numbers"
-    return letters_of(solution), moves
+    return spelled_out(letters_of(solution), side), moves
 
 
-def _in_notation(board: Puzzle, solution: str, moves: str) -> Replay:
-    if moves == "numbers":
-        letters, fault = notation.from_numbers(solution.split(), board.text)
-        return Replay(len(letters), False, fault) if fault else replay(board, letters)
+def _explained(board: Puzzle, written: Written) -> Replay:
+    may_be_boards = written.text.strip("UDLR")
+    if may_be_boards and (read := notation.from_boards(written.text, board.text)):
+        return _as_far_as(board, *read)
+    solution, moves = _plain(written, max(board.rows, board.cols))
+    if moves != "numbers":
+        return _by_directions(board, solution, moves)
+    found = _as_far_as(board, *notation.from_numbers(solution, board.text))
+    if found.fault and written.notation != "numbers" and _COUNT_FIRST.match(solution):
+        # 3U2L looks like tiles with their directions, and may be directions with their counts.
+        counted = _explained(board, written._replace(text=_COUNT_FIRST.sub(r"\2\1 ", solution)))
+        return counted if counted.arrived else found
+    return found
+
+
+def _as_far_as(board: Puzzle, letters: str, fault: str) -> Replay:
+    return Replay(len(letters), False, fault) if fault else replay(board, letters)
+
+
+def _by_directions(board: Puzzle, solution: str, moves: str) -> Replay:
     reversed_letters = notation.opposite(solution)
     meant, other = (reversed_letters, solution) if moves == "tile" else (solution, reversed_letters)
     found = replay(board, meant)

@@ -1,19 +1,23 @@
 """Answers that come as a judge's output."""
 
+import json
 import zipfile
+from pathlib import Path
 
+import click
 import pytest
 
 from puzzlemill.errors import InputError
 from puzzlemill.solvers.kinds import all_wordings
 from tests.check.running import AT_GOAL, FIVE, ONE, UNSOLVABLE, check, run, write
+from tests.support import CASES, needs_cases
 
 
 def write_boards(name, *boards):
     write(name, "".join(f"{board}\n" for board in boards))
 
 
-@pytest.mark.parametrize("moves", ["blank", "tile", "numbers"])
+@pytest.mark.parametrize("moves", ["blank", "tile", "numbers", "compact"])
 @pytest.mark.parametrize("wording", all_wordings())
 def test_what_we_write_is_right(wording, moves):
     write_boards("in/1.in", AT_GOAL, FIVE, AT_GOAL, AT_GOAL, UNSOLVABLE, ONE, AT_GOAL)
@@ -54,6 +58,123 @@ def test_lines(text, verdicts):
     ran = check("a.in --answers a.out")
     assert ran.verdicts == verdicts.split()
     assert ran.status == (0 if set(ran.verdicts) == {"right"} else 3)
+
+
+BOARDS_OF_ONE = "1 2 3\n4 0 5\n\n1 2 3\n4 5 0\n"
+
+
+@pytest.mark.parametrize(
+    ("text", "verdicts"),
+    [
+        ("5\nLURRD\n-1\n1\nR\n", "right right right"),
+        ("5\nLURRU\n-1\n1\nL\n", "illegal right incomplete"),
+        ("4\nLURRD\n-1\n3\nLRR\n", "wrong right longer"),
+        ("5 LURRD\n-1\n1 L\n", "right right incomplete"),
+        ("5\nLURR\n", "incomplete incomplete incomplete"),
+        ("5\nLURRU\n-1\n", "illegal right incomplete"),
+        ("5\nL\n-1\n", "right incomplete wrong"),
+        ("5\nleft\nup\nright\nright\ndown\n\n-1\n\n1\nright\n", "right right right"),
+        ("5\n5 4 1 2 3\n-1\n1\n5\n", "right right right"),
+        ("5\n5\n4\n1\n2\n3\n-1\n1\n4\n", "right right incomplete"),
+        ("Length: 5\nMoves: LURRD\nno solution\n1 move\nPath: R\n", "right right right"),
+        (f"5\nLURRD\n-1\n1\n{BOARDS_OF_ONE}", "right right right"),
+        (
+            "Minimum number of moves = 5\n2\n4 1 2\n5 0 3\n\n2\n1 2 3\n4 5 0\n"
+            f"No solution possible\nMinimum number of moves = 1\n{BOARDS_OF_ONE}Time: 2 ms\n",
+            "illegal right right",
+        ),
+    ],
+)
+def test_a_length_and_its_moves_are_one_answer(text, verdicts):
+    write_boards("a.in", FIVE, UNSOLVABLE, ONE)
+    write("a.out", text)
+    ran = check("a.in --answers a.out")
+    assert ran.verdicts == verdicts.split()
+    assert "more than asked for" not in ran.stderr
+
+
+@pytest.mark.parametrize("text", [BOARDS_OF_ONE, "left\nright\nright\n", "1\r\nR\r\n"])
+def test_one_solution_on_many_lines(text):
+    write("a.out", text)
+    ran = check(f"'{ONE}' --answers a.out")
+    assert ran.verdicts == ["longer" if "left" in text else "right"]
+    assert "more than asked for" not in ran.stderr
+
+
+def test_a_number_for_one_kind_and_moves_for_another():
+    write_boards("a.in", "##./.../##.", FIVE)
+    assert check("a.in --answers -", stdin="2\nlurrd\n").verdicts == ["right", "right"]
+
+
+@needs_cases
+def test_the_public_layouts_of_answers(monkeypatch):
+    monkeypatch.chdir(CASES / "layouts")
+    rows = [line.split("\t") for line in Path("expected.tsv").read_text().splitlines()]
+    checks = [row for row in rows if row[1].startswith("check ")]
+    assert checks
+    for file, options, verdicts in checks:
+        assert check(f"{file} {options.removeprefix('check ')}").verdicts == verdicts.split()
+
+
+def test_moves_may_be_required():
+    write_boards("a.in", FIVE, UNSOLVABLE, ONE, AT_GOAL, FIVE)
+    ran = check("a.in --answers - --require moves", stdin="5\n-1\n1 R\n0\n7\n")
+    assert ran.verdicts == ["incomplete", "right", "right", "right", "wrong"]
+    assert ran.rows[0]["message"] == "no moves were given"
+
+
+@pytest.mark.parametrize(
+    ("option", "line", "warning"),
+    [
+        ("", "YES", "with --no-revisit"),
+        ("--no-revisit", "Get it!", "without --no-revisit"),
+        ("--no-revisit", "YES", None),
+        ("", "Get it!", None),
+    ],
+)
+def test_the_words_of_another_rule_draw_a_warning(option, line, warning):
+    said = check(f"SD/ --time 1 {option} --answers -", stdin=line).stderr
+    assert warning in said if warning else "warning" not in said
+
+
+@pytest.fixture
+def students():
+    write_boards("in/1.in", FIVE)
+    write_boards("in/2.in", ONE)
+    for name, second in {"ann": "R", "bob": "L", "42": "1"}.items():
+        write(f"st/{name}/out/1.out", "LURRD")
+        write(f"st/{name}/out/2.out", second)
+    return "st/42/out st/ann/out st/bob/out"
+
+
+@pytest.mark.parametrize("form", ["in --answers {}", "--answers {} in", "in --answers st/*/out"])
+def test_answers_takes_every_path_of_a_pattern(students, form):
+    rows = check(f"{form.format(students)} --by student").rows
+    scores = [(row["student"], row["right"], row["total"]) for row in rows]
+    assert scores == [("42", 2, 2), ("ann", 2, 2), ("bob", 1, 2)]
+
+
+def test_an_input_may_follow_the_answers_but_not_hide_among_them(students):
+    assert check("--answers st/ann/out in/1.in in/2.in").verdicts == ["right", "right"]
+    assert check("in/1.in --answers st/ann/out in/2.in").verdicts == ["right", "right"]
+    write("st/README.md", "Hand in by Friday")
+    with pytest.raises(click.UsageError, match=r"README\.md follows --answers"):
+        check("in --answers st/ann st/bob st/README.md")
+
+
+def test_scores_by_student_and_file(students):
+    assert run(f"check in --answers {students} --by file -o scores.csv").status == 3
+    assert Path("scores.csv").read_text().splitlines()[-2:] == [
+        "bob,3,in/1.in,1,1,0,0,0,0,0",
+        "bob,3,in/2.in,1,0,0,0,1,0,0",
+    ]
+    batches = json.loads(run("status --to json").stdout)["batches"]
+    assert [batch["name"] for batch in batches] == ["bob", "ann", "student 42"]
+    assert "in/2.in  0/1" in run("stats bob --by file").stdout
+    assert "in/2.in" in run("check in --answers st/bob/out --by file --no-store").stdout
+    run(f"check in --answers {students} --name week")
+    latest = json.loads(run("status week --to json").stdout)
+    assert (latest["name"], latest["student"]) == ("week", "bob")
 
 
 def test_too_many_lines_fail():

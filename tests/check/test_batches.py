@@ -109,3 +109,32 @@ def test_a_table_of_many_shows_the_faults(store):
     _, fault, score = run(f"check a.csv --answer-column cost {store}").stdout.splitlines()
     assert fault.startswith("61 ")
     assert score == "60/61 right; 1 wrong; 59 duplicates"
+
+
+@pytest.mark.parametrize("retried", [False, True])
+def test_steps_and_excess_are_summed_by_depth(database_url, monkeypatch, retried):
+    given = [(FIVE, "LURRD"), (FIVE, "LRLURRD"), (FIVE, "LUU"), (ONE, "R"), (UNSOLVABLE, "-1")]
+    write_records("a.jsonl", [{"board": board, "moves": moves} for board, moves in given])
+    with monkeypatch.context() as out_of_time:
+        if retried:
+            undecided = lambda puzzles, _: Answers.all(Status.UNDECIDED, len(puzzles))  # noqa: E731
+            out_of_time.setattr(kinds, "solve", undecided)
+        run("check a.jsonl --solution-column moves --with steps,excess")
+    run("retry 1")
+    found = [(row["steps"], row["excess"]) for row in run("results --to jsonl").rows]
+    assert found == [(5, 0), (7, 2), (2, None), (1, 0), (None, None)]
+    stats = json.loads(run("stats --to json").stdout)
+    assert stats["steps"] == {"count": 4, "sum": 15, "mean": 3.75}
+    assert list(stats["by_depth"]["sliding"]) == ["1", "5"]
+    assert stats["by_depth"]["sliding"]["5"] == {
+        "total": 3,
+        "verdicts": {"right": 1, "longer": 1, "illegal": 1},
+        "steps": {"count": 3, "sum": 14, "mean": 14 / 3},
+        "excess": {"count": 2, "sum": 2, "mean": 1},
+    }
+    assert "5      1/3    4.67        1.00" in run("stats").stdout
+
+
+def test_steps_need_a_check():
+    with pytest.raises(PuzzlemillError, match="needs a check"):
+        run(f"submit '{ONE}' --with steps")

@@ -92,6 +92,55 @@ def test_solutions():
     graded(cases, "--solution-column mine")
 
 
+def test_other_ways_to_write_moves():
+    path = [FIVE, "4 1 2/0 5 3", "0 1 2/4 5 3", "1 0 2/4 5 3", "1 2 0/4 5 3", AT_GOAL]
+    nested = [[list(map(int, row.split())) for row in board.split("/")] for board in path]
+    drawn = "\n".join(f"Step {n}:\n" + b.replace("/", "\n") for n, b in enumerate(path))
+    right = [
+        *("LUR2D", "left, up, right x2, down", "L U R*2 D", "LU(R)2D", "1L1U2R1D", "L-U-R-R-D"),
+        *("←↑→→↓", "⬅️ ⬆️ ➡️2 ⬇️", "<^>>v", "left → up → right → right → down"),
+        *("5R-4D-1L-2L-3U", "5 right, 4 down, 1 left, 2 left, 3 up", "5→ 4↓ 1← 2← 3↑"),
+        *(
+            "5-4-1-2-3",
+            "5→4→1→2→3",
+            "5 → 4 → 1 → 2 → 3",
+            "5 -> 4 -> 1 -> 2 -> 3",
+            "5 LURRD",
+            "5 moves: 5 4 1 2 3",
+            "5 5R 4D 1L 2L 3U",
+        ),
+        *(path, path[1:], nested, drawn, drawn.replace("0 ", "_ ").replace("Step _", "Step 0")),
+        " -> ".join(board.replace(" ", "").replace("/", "") for board in path),
+    ]
+    cases = [
+        *((FIVE, moves, "right") for moves in right),
+        (FIVE, "LUR3", "illegal", "move 5: R takes the blank off"),
+        (FIVE, "LUR" + "9" * 25, "illegal", "move 5"),
+        (FIVE, f"(LR)*{10**20}", "illegal", "move 1"),
+        (FIVE, "(LR)*2 LURRD", "longer", "move 9"),
+        (FIVE, "5R-4U", "illegal", "move 2: tile 4 can move D, not U"),
+        (FIVE, "5 LURRU", "illegal", "move 5"),
+        (FIVE, "4 LURRD", "wrong", "expected 4"),
+        (FIVE, path[:4], "incomplete", "after move 3"),
+        (FIVE, path[:2] + path[3:], "illegal", "move 2: the next board is not one move"),
+        (FIVE, [FIVE, "1 4 2/0 5 3"], "illegal", "move 1"),
+        *((MAZE, moves, "right") for moves in ("R2D2UD", "→→↓↓↑↓", "YES RRDDUD")),
+        (MIRRORS, "2 1,1 3,1", "right"),
+        (LONG_MAZE, f"R{10**18}", "illegal", "move 3"),
+    ]
+    graded(cases, "--solution-column mine")
+
+
+def test_compact_moves():
+    assert (
+        run(f"solve '{FIVE}' --no-store --moves compact --to jsonl").rows[0]["solution"] == "RDL2U"
+    )
+    graded(
+        [(FIVE, "RDL2U", "right"), (FIVE, "RDLLU", "right")],
+        "--solution-column mine --moves compact",
+    )
+
+
 def test_the_tiles_directions():
     cases = [
         (FIVE, "RDLLU", "right"),
@@ -111,7 +160,7 @@ def test_both_columns_count():
     assert ran.status == 3
 
 
-@pytest.mark.parametrize("moves", ["blank", "tile", "numbers"])
+@pytest.mark.parametrize("moves", ["blank", "tile", "numbers", "compact"])
 @pytest.mark.parametrize("export", ["a.jsonl", "a.csv", "a.parquet"])
 def test_our_own_exports_are_right(export, moves):
     boards = [{"board": board} for board in (FIVE, ONE, AT_GOAL, UNSOLVABLE)]

@@ -13,7 +13,7 @@ from puzzlemill.solvers.columns import Labels
 from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.rules import rules_text
-from puzzlemill.solvers.sliding.goals import goal_tiles, text_of
+from puzzlemill.solvers.sliding.goals import goal_tiles, text_of, tiles_of
 from puzzlemill.solvers.sliding.kind import GOAL
 from puzzlemill.solvers.sliding.replay import WORTH_A_KERNEL
 from puzzlemill.worker.records import Records
@@ -129,3 +129,25 @@ def test_duplicates_agree_with_a_dictionary(tmp_path):
     spool = Spool((records_of(puzzles[start:end]) for start, end in cuts), tmp_path)
     for _ in range(2):
         assert [first for _, firsts in spool for first in firsts.tolist()] == expected
+
+
+def test_twins_agree_with_a_search_for_a_renaming(tmp_path):
+    def twins(tiles, goal, rows, cols):
+        cells = np.arange(rows * cols).reshape(rows, cols)
+        for image in (np.rot90(side, n) for side in (cells, cells.T) for n in range(4)):
+            name_of = {goal[cell]: goal[at] for at, cell in enumerate(image.flat)}
+            if image.shape == cells.shape and name_of[0] == 0:
+                yield tuple(name_of[tiles[cell]] for cell in image.flat)
+
+    chance = random.Random(2)
+    puzzles = [attempt(chance)[0] for _ in range(1500)]
+    first_of, expected = {}, []
+    for position, puzzle in enumerate(puzzles, 1):
+        shape = puzzle.rows, puzzle.cols
+        goal = goal_tiles(GOAL.of(puzzle.rules), *shape)
+        key = shape, puzzle.rules, frozenset(twins(tiles_of(puzzle.text), goal, *shape))
+        expected.append(first_of.get(key, 0))
+        first_of.setdefault(key, position)
+    spool = Spool([records_of(puzzles[:700]), records_of(puzzles[700:])], tmp_path, symmetric=True)
+    assert [first for _, firsts in spool for first in firsts.tolist()] == expected
+    assert len(first_of) < len(set(puzzles))

@@ -7,9 +7,19 @@ import pytest
 from puzzlemill.solvers.kinds import KINDS, all_rules
 from tests.support import ROOT
 
-COMMON = ["puzzlemill/api", "puzzlemill/cli", "puzzlemill/web", "puzzlemill/formats/claims"]
+FRONT_ENDS = ["puzzlemill/api", "puzzlemill/cli", "puzzlemill/web"]
+COMMON = [
+    *FRONT_ENDS,
+    "puzzlemill/formats/claims",
+    "puzzlemill/formats/writing",
+    "worker",
+    "models",
+]
 # `puzzlemill.distances` and `tables build` exist for boards alone.
 FOR_BOARDS = ["puzzlemill/api/direct.py", "puzzlemill/api/tables.py"]
+# The first format of the database had a column for each rule of its day.
+EXCEPTIONS = (*FOR_BOARDS, "worker/first_format.py", "models/migrations/")
+EXCEPTIONS += ("models/schema.py", "models/queue/workers.py")  # a request for tables has a goal
 
 
 def names_in(source):
@@ -21,12 +31,14 @@ def names_in(source):
             yield from KINDS.keys() & {*node.module.split("."), *(a.name for a in node.names)}
 
 
-@pytest.mark.parametrize("folder", [*COMMON, "worker/verdicts.py"])
+@pytest.mark.parametrize("folder", COMMON)
 def test_no_kind_or_rule_is_named(folder):
-    files = [ROOT / folder] if folder.endswith(".py") else list((ROOT / folder).rglob("*.py"))
+    files = list((ROOT / folder).rglob("*.py"))
     found = {str(file.relative_to(ROOT)): set(names_in(file.read_text())) for file in files}
     assert files
-    assert {file: names for file, names in found.items() if names and file not in FOR_BOARDS} == {}
+    assert {
+        file: names for file, names in found.items() if names and not file.startswith(EXCEPTIONS)
+    } == {}
 
 
 def test_a_name_is_noticed():

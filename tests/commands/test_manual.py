@@ -58,8 +58,8 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
-def test_the_python_example_runs():
-    [example] = blocks("docs/python.md", "python")
+@pytest.mark.parametrize("example", blocks("docs/python.md", "python"), ids=lambda text: text[:12])
+def test_the_python_examples_run(example):
     assert "assert" in example
     exec(example)
 

@@ -9,7 +9,12 @@ revision = "0002"
 down_revision = "0001"
 
 # Each becomes a column of `result_rows`, and of the view.
-NEW_FIELDS = {"nodes": sa.BigInteger, "seconds": sa.Double}
+NEW_FIELDS = {
+    "nodes": sa.BigInteger,
+    "seconds": sa.Double,
+    "steps": sa.BigInteger,
+    "excess": sa.BigInteger,
+}
 # The rules that the view shows, each with its type in SQL. They are read from the column `rules`.
 NEW_RULES: dict[str, str] = {}
 

@@ -1,10 +1,14 @@
 """The files of a folder or zip of answers, and which belongs to which input."""
 
 import functools
+import glob
 import os
+import re
 import zipfile
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import AbstractContextManager
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -13,7 +17,7 @@ from puzzlemill.formats.reading.containers import member_name
 from puzzlemill.formats.reading.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
 from puzzlemill.formats.writing.out_folder import out_names
 
-Opener = Callable[[], IO[bytes]]
+Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 Listing = dict[PurePosixPath, Opener]
 
 _EXTENSIONS = (".out", ".ans", ".output", ".txt")  # the likeliest first
@@ -28,6 +32,49 @@ def files_of(path: str, inputs: Sequence[str]) -> list[str]:
     if path == "-" or not os.path.isdir(path):
         return [path]
     return [os.path.join(path, name) for name in matched(inputs, in_folder(Path(path))).values()]
+
+
+def expanded(paths: Iterable[str]) -> tuple[str, ...]:
+    """A pattern that the shell left alone, such as "st/*/out", stands for all that it matches."""
+    return tuple(
+        found
+        for path in paths
+        for found in (not os.path.exists(path) and sorted(glob.glob(path))) or [path]
+    )
+
+
+def is_more_answers(path: str, first: str, inputs_remain: bool) -> bool:
+    """Whether an argument after `--answers FIRST` came from the same pattern, and is no input."""
+    this, that = Path(path), Path(first)
+    if not this.exists():
+        return False
+    endings = _endings(this)
+    holds_answers = not endings.isdisjoint(_EXTENSIONS[:-1])  # a .txt may be an input too
+    if holds_answers != (".in" in endings):
+        return holds_answers
+    is_alike = (
+        this.name == that.name or endings <= {".zip"} or not endings.isdisjoint(_endings(that))
+    )
+    return inputs_remain and is_alike and len(this.parts) == len(that.parts)
+
+
+def _endings(path: Path) -> set[str]:
+    return {name.suffix.lower() for name in (in_folder(path) if path.is_dir() else [path])}
+
+
+def students(paths: Sequence[str]) -> list[str]:
+    """What tells each path from the others: `ann` for `st/ann/out` beside `st/bob/out`."""
+    parts = [Path(path).parts for path in paths]
+    start = _shared(parts)
+    end = _shared([each[::-1] for each in parts])
+    names = ["/".join(each[start : len(each) - end]) for each in parts]
+    bare = [re.sub(r"\.(zip|out|ans|output|txt)$", "", name, flags=re.IGNORECASE) for name in names]
+    return next((found for found in (bare, names) if len({*found} - {""}) == len(paths)), [*paths])
+
+
+def _shared(paths: Sequence[Sequence[str]]) -> int:
+    """How many parts they all begin with."""
+    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))
 
 
 def in_folder(folder: Path) -> Listing:

@@ -1,25 +1,25 @@
 """One `--answers` path: a file with a line for every puzzle, or a file for each input."""
 
-from __future__ import annotations
-
 import sys
-import tempfile
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack
-from itertools import groupby, islice
+from collections.abc import Callable
+from contextlib import ExitStack, nullcontext
+from itertools import groupby
 from pathlib import Path
 from typing import IO
 
-from puzzlemill.formats.claims import answer_files
+from puzzlemill.formats.claims import answer_files, words
 from puzzlemill.formats.claims.answer_files import Opener
-from puzzlemill.formats.claims.words import claim_in, is_sentence
+from puzzlemill.formats.claims.answer_lines import AnswerLines
+from puzzlemill.formats.claims.options import CheckOptions
+from puzzlemill.formats.claims.spool import Spool
 from puzzlemill.formats.reading.limits import Unreadable
 from puzzlemill.formats.reading.options import ReadOptions
 from puzzlemill.formats.reading.origin import Notes, Origin
 from puzzlemill.formats.reading.text import Source
+from puzzlemill.solvers.kinds import KINDS, by_kind
 from puzzlemill.worker.claims import NOT_GIVEN, Claim
 from puzzlemill.worker.records import Records
 
@@ -31,17 +31,27 @@ class AnswerSheet:
     """What cannot be read is noted and counts as not given: one student never stops the class."""
 
     def __init__(
-        self, path: str, files: Counter[str], moves: str, note: Callable[[str], object]
+        self,
+        path: str,
+        upload: IO[bytes] | None,
+        spool: Spool,
+        options: CheckOptions,
+        note: Callable[[str], object],
     ) -> None:
+        """With an `upload`, the path is only its label, and is never opened."""
         self.surplus = 0  # answers beyond the last puzzle
-        self._path, self._moves = path, moves
+        self._path, self._options = path, options
+        self._may_alternate = len(spool.kinds) > 1 or any(
+            KINDS[kind].lone_number_is_a_move(options.moves) for kind in spool.kinds
+        )
+        self._has_warned = False
         self._notes = Notes(note)
         self._closing = ExitStack()
         self._open: dict[str, AnswerLines | None] = {}
         self._openers: dict[str, tuple[str, Opener]] = {}
-        self._left = Counter(files)
+        self._left = Counter(spool.files)
         try:
-            self._find(Path(path))
+            self._find(Path(path), upload)
         except _DAMAGE as error:
             self._unreadable(path, error)
 
@@ -50,10 +60,8 @@ class AnswerSheet:
         files = [_WHOLE] * len(records) if _WHOLE in self._left else records.file.to_list()
         for file, run in groupby(files):
             lines += self._take(file, len(list(run)))
-        return [
-            {"answer": NOT_GIVEN} if line is None else claim_in(line, kind, self._moves)
-            for line, kind in zip(lines, records.puzzles.kind.to_list(), strict=True)
-        ]
+        self._check_wording(records, lines)
+        return list(map(self._claim, lines, records.puzzles.kind.to_list()))
 
     def close(self) -> None:
         for lines in filter(None, self._open.values()):
@@ -61,15 +69,35 @@ class AnswerSheet:
         self._closing.close()
         self._notes.close()
 
-    def _find(self, path: Path) -> None:
-        is_stdin = self._path == "-"
-        if not is_stdin and path.is_dir():
+    def _claim(self, line: str | None, kind: str) -> Claim:
+        if line is None:
+            return {"answer": NOT_GIVEN}
+        if self._options.extract and words.is_free_text(line):
+            claim = words.extracted_solution(line)
+            return claim if claim["solution"] else words.extracted_answer(line)
+        return words.claim_in(line, kind, self._options.moves)
+
+    def _check_wording(self, records: Records, lines: list[str | None]) -> None:
+        for kind, rows in by_kind(records.puzzles):
+            if len(kind.default_wordings) > 1 and not self._has_warned:
+                rules = records.puzzles.rules.to_list()
+                for line, rule in {(lines[row], rules[row]) for row in rows.tolist()}:
+                    if warning := line and words.other_rule(line, kind, rule):
+                        self._notes.say("wording", f"warning: {self._path}: {warning}")
+                        self._has_warned = True
+                        break
+
+    def _find(self, path: Path, upload: IO[bytes] | None) -> None:
+        if upload is None and self._path == "-":
+            upload = sys.stdin.buffer
+        if upload is None and path.is_dir():
             listing = answer_files.in_folder(path)
-        elif not is_stdin and path.is_file() and zipfile.is_zipfile(path):
-            listing = answer_files.in_zip(self._closing.enter_context(zipfile.ZipFile(path)))
+        elif _is_zip(upload or path):
+            archive = self._closing.enter_context(zipfile.ZipFile(upload or path))
+            listing = answer_files.in_zip(archive)
         else:
             self._left = Counter({_WHOLE: self._left.total()})
-            opener = (lambda: sys.stdin.buffer) if is_stdin else answer_files.opener_of(path)
+            opener = (lambda: nullcontext(upload)) if upload else answer_files.opener_of(path)
             self._openers[_WHOLE] = (self._path, opener)
             return
         for file, name in answer_files.matched(list(self._left), listing).items():
@@ -92,10 +120,13 @@ class AnswerSheet:
         (name, opener), puzzles = self._openers[file], self._left[file]
         try:
             with opener() as stream:
-                lines = AnswerLines(stream, Origin(name, ReadOptions(), self._notes), puzzles)
+                text = Source(stream, Origin(name, ReadOptions(), self._notes)).lines()
+                lines = AnswerLines(text, puzzles, self._may_alternate)
         except _DAMAGE as error:
             self._unreadable(name, error)
             return None
+        if self._options.extract and puzzles == 1:
+            lines.as_one()
         if lines.count != puzzles:
             has = f"{lines.count:,} answer{'s' * (lines.count != 1)}"
             self._notes.say("count", f"{name}: {has} for {puzzles:,} puzzle{'s' * (puzzles != 1)}")
@@ -107,41 +138,12 @@ class AnswerSheet:
         self._notes.say("unreadable", f"{name}: cannot be read: {cause}")
 
 
-class AnswerLines:
-    """The lines of one file that are answers. The stream is read to its end at once.
-
-    An empty line may be decoration, the gap between two answers, or the solution of a board that
-    needs no move. The number of puzzles tells which.
-    """
-
-    def __init__(self, stream: IO[bytes], origin: Origin, puzzles: int) -> None:
-        self._copy = tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n")  # noqa: SIM115
-        total = filled = sentences = last_filled = 0
-        is_spaced = True
-        for total, whole in enumerate(Source(stream, origin).lines(), 1):
-            line = whole.strip().strip("\x1a")
-            self._copy.write(line + "\n")
-            if line:
-                filled += 1
-                last_filled = total
-                sentences += is_sentence(line)
-                is_spaced &= total % 2 == 1
-        self._copy.seek(0)
-        lines: Iterator[str] = (line[:-1] for line in self._copy)
-        if sentences and filled > puzzles:
-            self.count = sentences
-            self._lines: Iterator[str] = filter(is_sentence, lines)
-        elif filled < puzzles < total and is_spaced:
-            self.count = max((last_filled + 1) // 2, min((total + 1) // 2, puzzles))
-            self._lines = islice(lines, 0, None, 2)
-        elif filled < puzzles <= total and last_filled <= puzzles:
-            self.count, self._lines = puzzles, lines
-        else:
-            self.count, self._lines = filled, filter(None, lines)
-
-    def take(self, count: int) -> list[str]:
-        """Fewer, if the file ends first."""
-        return list(islice(self._lines, count))
-
-    def close(self) -> None:
-        self._copy.close()
+def _is_zip(file: Path | IO[bytes]) -> bool:
+    """A pipe is never looked into, since what is read from it would be lost."""
+    if isinstance(file, Path):
+        return file.is_file() and zipfile.is_zipfile(file)
+    if not file.seekable():
+        return False
+    start, is_zip = file.tell(), zipfile.is_zipfile(file)
+    file.seek(start)
+    return is_zip

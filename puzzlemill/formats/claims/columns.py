@@ -3,7 +3,7 @@
 from collections.abc import Collection
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.claims.words import answer_in, solution_in
+from puzzlemill.formats.claims import words
 from puzzlemill.formats.reading.exports import EXPORTED
 from puzzlemill.formats.writing.exact_json import parse_objects
 from puzzlemill.formats.writing.user_fields import PREFIX, column_of
@@ -15,7 +15,14 @@ _NAMES_SHOWN = 12
 
 
 class ClaimColumns:
-    def __init__(self, answer: str | None, solution: str | None, fields: Collection[str]) -> None:
+    def __init__(
+        self,
+        answer: str | None,
+        solution: str | None,
+        fields: Collection[str],
+        extract: bool = False,
+    ) -> None:
+        self._extract = extract
         self._answer = None if answer is None else _field("--answer-column", answer, fields)
         self._solution = None if solution is None else _field("--solution-column", solution, fields)
 
@@ -24,12 +31,18 @@ class ClaimColumns:
         if self._answer is None and self._solution is None:
             return claims
         fields = parse_objects([extra or "{}" for extra in records.extra or [None] * len(records)])
+        if self._solution is not None:
+            read = words.extracted_solution if self._extract else words.solution_in
+            claims = list(map(read, column_of(fields, self._solution)))
         if self._answer is not None:
             for claim, cell in zip(claims, column_of(fields, self._answer), strict=True):
-                claim["answer"] = answer_in(cell)
-        if self._solution is not None:
-            for claim, cell in zip(claims, column_of(fields, self._solution), strict=True):
-                claim["solution"] = solution_in(cell)
+                if self._extract:
+                    answer = words.extracted_answer(cell)
+                    if taken := "; ".join(filter(None, (answer.get("taken"), claim.get("taken")))):
+                        answer["taken"] = taken
+                    claim.update(answer)
+                else:
+                    claim["answer"] = words.answer_in(cell)
         return claims
 
 

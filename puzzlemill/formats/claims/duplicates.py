@@ -10,6 +10,7 @@ import numpy as np
 import xxhash
 
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.kinds import by_kind
 from puzzlemill.solvers.puzzles import Puzzles
 
 FIRST = 0  # in place of a position, for a record that repeats none
@@ -21,14 +22,15 @@ _POSITION = np.dtype("i8")
 class Duplicates:
     """Call `add` for each block, then `settle`, then `firsts` for the same blocks in order."""
 
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, symmetric: bool) -> None:
+        self._symmetric = symmetric
         self._paths = [folder / f"bucket-{bucket}" for bucket in range(_BUCKETS)]
         self._total = 0
         self._read = [0] * _BUCKETS
 
     def add(self, puzzles: Puzzles) -> Array:
         """Return each record's bucket, which `firsts` needs again."""
-        entries = _digests(puzzles)
+        entries = _digests(puzzles, self._symmetric)
         entries["position"] = np.arange(self._total + 1, self._total + 1 + len(puzzles))
         self._total += len(puzzles)
         buckets: Array = (entries["high"] % _BUCKETS).astype(np.uint8)
@@ -61,13 +63,17 @@ class Duplicates:
         return firsts
 
 
-def _digests(puzzles: Puzzles) -> Array:
+def _digests(puzzles: Puzzles, symmetric: bool) -> Array:
     """Of the puzzle and its rules. With 128 bits, no two differ and collide in practice."""
 
     def of(texts: list[bytes]) -> Array:
         return np.frombuffer(b"".join(map(xxhash.xxh3_128_digest, texts)), "u8").reshape(-1, 2)
 
     words = of(puzzles.text.data.tobytes().split(b"\n")[:-1])
+    for kind, rows in by_kind(puzzles) if symmetric else ():
+        if keys := kind.symmetry_keys(puzzles.take(rows)):
+            words = words.copy()
+            words[rows] = of(keys)
     rules = of([f"rules {text}".encode() for text in puzzles.rules.names])[puzzles.rules.codes]
     entries = np.empty(len(puzzles), _ENTRY)
     entries["high"], entries["low"] = (words ^ rules).T

@@ -13,16 +13,18 @@ from puzzlemill.worker.records import FieldTypes, Records, add_fields
 
 
 class Spool:
-    def __init__(self, blocks: Iterable[Records], folder: Path) -> None:
+    def __init__(self, blocks: Iterable[Records], folder: Path, symmetric: bool = False) -> None:
         """Read the blocks to their end. The folder must be private, as pickles are kept in it."""
         self.fields: FieldTypes = {}
         self.files: Counter[str] = Counter()  # the number of records from each, in order
+        self.kinds: set[str] = set()
         self._path = folder / "records"
         self._blocks = 0
-        self._duplicates = Duplicates(folder)
+        self._duplicates = Duplicates(folder, symmetric)
         with self._path.open("wb") as file:
             for records in filter(len, blocks):
                 add_fields(self.fields, records.fields)
+                self.kinds.update(filter(None, records.puzzles.kind.names))
                 for code, count in enumerate(np.bincount(records.file.codes).tolist()):
                     if count:
                         self.files[records.file.names[code]] += count

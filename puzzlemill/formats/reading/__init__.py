@@ -16,7 +16,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 from puzzlemill.formats.reading.options import FORMATS, ReadOptions
 from puzzlemill.formats.reading.origin import Notes, Origin
@@ -24,7 +24,7 @@ from puzzlemill.formats.reading.origin import Notes, Origin
 if TYPE_CHECKING:
     from puzzlemill.worker.records import Records
 
-__all__ = ["FORMATS", "ReadOptions", "read_inputs", "read_objects", "read_stream"]
+__all__ = ["FORMATS", "ReadOptions", "read_frame", "read_inputs", "read_objects", "read_stream"]
 
 
 def read_inputs(
@@ -57,3 +57,15 @@ def read_objects(
     notes = Notes(note)
     origin = Origin("python", options, notes)
     return blocks.gather([(origin, objects.read(items, origin))], notes)
+
+
+def read_frame(
+    stream: Any, options: ReadOptions, note: Callable[[str], object]
+) -> Iterator[Records]:
+    """Read a data frame, given as a `pyarrow.RecordBatchReader`."""
+    from puzzlemill.formats.reading import blocks
+    from puzzlemill.formats.reading.readers import parquet
+
+    notes = Notes(note)
+    origin = Origin("frame", options, notes)
+    return blocks.gather([(origin, parquet.read_frame(stream, origin))], notes)

@@ -7,6 +7,7 @@ import tempfile
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import pyarrow as pa
@@ -47,9 +48,23 @@ class _Waiting(NamedTuple):
 def write(
     pages: Iterable[Page], options: WriteOptions, layout: Layout, note: Note
 ) -> Iterator[bytes]:
+    with _typed(pages, layout) as (fields, arrays):
+        yield from _file(fields, arrays)
+
+
+def arrow_table(pages: Iterable[Page], layout: Layout) -> pa.Table:
+    """What `write` would put in the file."""
+    with _typed(pages, layout) as (fields, arrays):
+        return _table(pa.schema(fields), list(arrays))
+
+
+@contextmanager
+def _typed(
+    pages: Iterable[Page], layout: Layout
+) -> Iterator[tuple[list[pa.Field], Iterator[_Arrays]]]:
     ours = [pa.field(field.name, _TYPES[field.type]) for field in our_columns(layout)]
     if not layout.fields:
-        yield from _file(ours, (_our_arrays(page, ours) for page in pages))
+        yield ours, (_our_arrays(page, ours) for page in pages)
         return
     # A file's types come before its rows, and the last value of a user's field can change the
     # field's type. So the rows wait on disk until all have been seen.
@@ -66,7 +81,7 @@ def write(
             count += 1
         spool.seek(0)
         fields = ours + list(map(Column.field, columns.values(), user_headings(layout)))
-        yield from _file(fields, (_retyped(pickle.load(spool), fields) for _ in range(count)))
+        yield fields, (_retyped(pickle.load(spool), fields) for _ in range(count))
 
 
 def _our_arrays(page: Page, fields: list[pa.Field]) -> _Arrays:

@@ -1,29 +1,34 @@
 """Submitting batches, following them and steering them."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import anyio.to_thread
 from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 
 from puzzlemill.api.backend import Backend
+from puzzlemill.api.check import attempts
 from puzzlemill.api.options import read_options
 from puzzlemill.api.status import BatchStats, BatchStatus
 from puzzlemill.api.submit import submit as submit_records
+from puzzlemill.formats.claims.options import CheckOptions, listed
 from puzzlemill.formats.reading import ReadOptions, read_stream
 from puzzlemill.web import bodies
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import (
+    CheckParameters,
     ListParameters,
     RetryParameters,
+    StatsParameters,
     SubmitParameters,
     UploadParameters,
 )
 from puzzlemill.web.responses import documented
 
 _FILE = {"type": "string", "format": "binary", "examples": ['{"board": "4 1 2/5 0 3"}']}
+_ANSWERS = {"type": "string", "format": "binary", "description": "A judge's output, or a zip."}
 _FORM = {
     "type": "object",
-    "properties": {"file": _FILE},
+    "properties": {"file": _FILE, "answers": _ANSWERS},
     "required": ["file"],
     "additionalProperties": False,
 }
@@ -54,17 +59,32 @@ async def submit(
     context: Shared,
     options: Annotated[SubmitParameters, Query()],
 ) -> BatchStatus:
-    """Store a file as a batch, and queue it. A bad record becomes an `invalid` result."""
-    reading = reading_options(options)
-    terms = options.model_dump(exclude=set(UploadParameters.model_fields))
+    """Store a file as a batch, and queue it. A bad record becomes an `invalid` result.
 
-    def store(upload: bodies.Upload) -> BatchStatus:
-        records = read_stream(*upload, reading, lambda _: None)
-        backend = context.mill.backend
-        return backend.status(submit_records(backend, records, **terms))
+    Any option of a check, or the form field `answers`, makes it a check.
+    """
+    reading, mill = reading_options(options), context.mill
+    grading = options.model_dump(include=set(CheckParameters.model_fields), exclude_defaults=True)
+    terms = options.model_dump(
+        exclude={*UploadParameters.model_fields, *CheckParameters.model_fields}
+    )
 
-    async with bodies.upload(request, context.settings.upload_mb, options.filename) as upload:
-        status = await anyio.to_thread.run_sync(store, upload, limiter=context.loaders)
+    def store(sent: dict[str, bodies.Upload]) -> BatchStatus:
+        answers = sent.get("answers")
+        if not (grading or answers):
+            records = read_stream(*sent["file"], reading, lambda _: None)
+            return mill.backend.status(submit_records(mill.backend, records, **terms))
+        given: dict[str, Any] = {**grading, "require": frozenset(listed(options.require))}
+        wanted = CheckOptions(**given, answers=(answers.name,) if answers else ())
+        records = read_stream(*sent["file"], wanted.reading(reading), lambda _: None)
+        with attempts(
+            records, wanted, mill.backend.reporter, answers.file if answers else None
+        ) as [attempt]:
+            return attempt.submit(mill.backend, **terms).status()
+
+    limit = context.settings.upload_mb
+    async with bodies.uploads(request, limit, options.filename, ["answers"]) as sent:
+        status = await anyio.to_thread.run_sync(store, sent, limiter=context.loaders)
     response.headers["Location"] = f"{request.url.path}/{status.batch}"
     return status
 
@@ -82,9 +102,9 @@ def status(batch: NamedBatch) -> BatchStatus:
 
 
 @router.get("/{batch}/stats", responses=documented(404))
-def stats(batch: NamedBatch) -> BatchStats:
+def stats(batch: NamedBatch, options: Annotated[StatsParameters, Query()]) -> BatchStats:
     """Counts, and for each kind a histogram of answers."""
-    return batch.stats()
+    return batch.stats(by_file=options.by == "file")
 
 
 @router.post("/{batch}/pause", responses=documented(404, 409))

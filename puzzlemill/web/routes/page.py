@@ -85,8 +85,8 @@ async def preview(
     request: Request, context: Shared, options: Annotated[UploadParameters, Query()]
 ) -> Response:
     reading = reading_options(options)
-    async with bodies.upload(request, context.settings.upload_mb, options.filename) as upload:
-        preview = partial(preview_of, *upload, reading)
+    async with bodies.uploads(request, context.settings.upload_mb, options.filename) as sent:
+        preview = partial(preview_of, *sent["file"], reading)
         return Json(await anyio.to_thread.run_sync(preview, limiter=context.previewers))
 
 

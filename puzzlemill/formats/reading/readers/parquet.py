@@ -1,4 +1,4 @@
-"""Parquet, a block of rows at a time."""
+"""Parquet files and data frames, a block of rows at a time."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,6 +7,7 @@ import numpy as np
 
 from puzzlemill.formats.reading.exports import skips_solutions
 from puzzlemill.formats.reading.limits import BLOCK_RECORDS, BOMB, MEGABYTE, Unreadable, is_bomb
+from puzzlemill.formats.reading.origin import Origin
 from puzzlemill.formats.reading.records import Item, Record
 from puzzlemill.formats.reading.sheets import header, rows
 from puzzlemill.formats.reading.sheets.header import Header
@@ -37,10 +38,21 @@ def read(source: Source) -> Iterator[Item]:
             raise Unreadable(f"it is not Parquet, or is damaged: {error}") from None
 
 
-def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
-    from puzzlemill.formats.declared_types import marks_of
+def read_frame(stream: Any, origin: Origin) -> Iterator[Item]:
+    import pyarrow as pa
 
-    source.declared = marks_of(file.schema_arrow)
+    def blocks() -> Iterator[Any]:
+        for whole in filter(len, stream):
+            count = _rows_at_once(whole)
+            yield from (whole.slice(at, count) for at in range(0, len(whole), count))
+
+    try:
+        yield from _rows(blocks(), stream.schema, "a data frame", origin)
+    except (pa.ArrowException, OSError, ValueError, OverflowError, Fault) as error:
+        raise Unreadable(f"it cannot be read: {error}") from None
+
+
+def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
     names = file.schema_arrow.names
     # The solutions in one of our exports may be far bigger than its puzzles.
     skipped = "solution" if skips_solutions(names, source.options) else None
@@ -49,28 +61,40 @@ def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
     unpacked = sum(c.total_uncompressed_size for c in stored if c.path_in_schema != skipped)
     if is_bomb(size, unpacked):
         raise Unreadable(BOMB)
+    blocks = _blocks(file, [name for name in names if name != skipped] if skipped else None)
+    yield from _rows(blocks, file.schema_arrow, "Parquet", source)
+
+
+def _rows(blocks: Iterator[Any], schema: Any, what: str, source: Origin) -> Iterator[Item]:
+    from puzzlemill.formats.declared_types import marks_of
+
+    source.declared = marks_of(schema)
     found, first = None, 1
-    for block in _blocks(file, [name for name in names if name != skipped] if skipped else None):
+    for block in blocks:
         columns = list(map(_values, block.columns, block.schema))
         if found is None:
             sample = list(zip(*(column[: header.SAMPLE_ROWS] for column in columns), strict=True))
             found = header.header_of(block.schema.names, sample, source)
             if found is None:
                 raise header.not_found(block.schema.names, source)
-            source.detected(f"Parquet{found.description}")
+            source.detected(f"{what}{found.description}")
         yield from _records(columns, first, found, source)
         first += len(block)
 
 
 def _blocks(file: Any, names: list[str] | None) -> Iterator[Any]:
-    """Sized by the first rows, since a row may hold one small board or a grid of megabytes."""
     for first in file.iter_batches(_FIRST_ROWS, columns=names, use_threads=False):
-        count = min(BLOCK_RECORDS, 1 + MEGABYTE * len(first) // (first.nbytes + 1))
+        count = _rows_at_once(first)
         return filter(len, file.iter_batches(count, columns=names, use_threads=False))
     return iter(())
 
 
-def _records(columns: list[list[Any]], first: int, found: Header, source: Source) -> Iterator[Item]:
+def _rows_at_once(sample: Any) -> int:
+    """A row may hold one small board or a grid of megabytes."""
+    return int(min(BLOCK_RECORDS, 1 + MEGABYTE * len(sample) // (sample.nbytes + 1)))
+
+
+def _records(columns: list[list[Any]], first: int, found: Header, source: Origin) -> Iterator[Item]:
     def read_row(row: int) -> Record:
         return rows.record_of([column[row] for column in columns], first + row, found, source)
 

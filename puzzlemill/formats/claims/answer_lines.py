@@ -1,0 +1,136 @@
+"""Which lines of a judge-style output make up each answer.
+
+An answer is one line, or a length with its moves on the lines below. An empty line may be
+decoration, the gap between two answers, or the solution of a board that needs no move. The number
+of puzzles tells which.
+"""
+
+import re
+import tempfile
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
+from itertools import groupby, islice
+
+from puzzlemill.formats.claims.words import Line, is_sentence, sort_of
+
+Grouping = Callable[[Iterator[str]], Iterator[str]]
+
+_LETTER_RUN = re.compile("[UDLR]{2,}", re.IGNORECASE)
+
+
+class AnswerLines:
+    """Reads the lines to their end at once, so that their file can be closed.
+
+    With `may_alternate`, a number and moves on the next line may answer two different puzzles.
+    """
+
+    def __init__(self, lines: Iterable[str], puzzles: int, may_alternate: bool) -> None:
+        self._copy = tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n")  # noqa: SIM115
+        total = last_filled = sentences = paired = runs = 0
+        sorts: Counter[Line] = Counter()
+        is_spaced, any_agrees, before, above = True, False, Line.OTHER, ""
+        for total, whole in enumerate(lines, 1):
+            line = whole.strip().strip("\x1a")
+            self._copy.write(line + "\n")
+            if line:
+                sort = sort_of(line)
+                sorts[sort] += 1
+                paired += sort is Line.MOVES and before is Line.SOLVED
+                runs += sort is Line.MOVES and bool(_LETTER_RUN.fullmatch(line))
+                any_agrees |= sort is Line.MOVES and above in (
+                    str(len(line)),
+                    str(len(line.split())),
+                )
+                sentences += is_sentence(line)
+                is_spaced &= total % 2 == 1
+                last_filled, before, above = total, sort, line
+        filled = sorts.total()
+        groupings: list[Grouping] = []
+        if filled > puzzles and sentences:
+            groupings = [_below_sentences]
+        elif paired == sorts[Line.MOVES] == sorts[Line.SOLVED] > 0:
+            # With a line for each puzzle, only a number that counts the moves below it is a length.
+            are_pairs = not may_alternate and (filled < puzzles or any_agrees)
+            groupings = [_below_lengths] * (filled > puzzles or are_pairs)
+        elif filled > puzzles:
+            tried: list[Grouping] = [_below_lengths, _below_lengths_or_counted]
+            if sorts[Line.MOVES] == filled and not runs:  # a move, or a board's row, on each line
+                tried += [_paragraphs, _whole_text]
+            groupings = [group for group in tried if self._count(group) == puzzles]
+            groupings += [_below_lengths] * (paired == sorts[Line.SOLVED] > 0)
+
+        if groupings:
+            self.count, self._answers = self._count(groupings[0]), groupings[0](self._lines())
+        elif filled < puzzles < total and is_spaced:
+            self.count = max((last_filled + 1) // 2, min((total + 1) // 2, puzzles))
+            self._answers = islice(self._lines(), 0, None, 2)
+        elif filled < puzzles <= total and last_filled <= puzzles:
+            self.count, self._answers = puzzles, self._lines()
+        else:
+            self.count, self._answers = filled, filter(None, self._lines())
+
+    def take(self, count: int) -> list[str]:
+        """Fewer, if the file ends first."""
+        return list(islice(self._answers, count))
+
+    def as_one(self) -> None:
+        """The whole file is one answer, as a model's reply to a single puzzle is."""
+        self.count, self._answers = min(self.count, 1), _whole_text(self._lines())
+
+    def close(self) -> None:
+        self._copy.close()
+
+    def _lines(self) -> Iterator[str]:
+        self._copy.seek(0)
+        return (line[:-1] for line in self._copy)
+
+    def _count(self, grouping: Grouping) -> int:
+        return sum(1 for _ in grouping(self._lines()))
+
+
+def _whole_text(lines: Iterator[str]) -> Iterator[str]:
+    yield "\n".join(lines)
+
+
+def _paragraphs(lines: Iterator[str]) -> Iterator[str]:
+    return ("\n".join(run) for is_filled, run in groupby(lines, bool) if is_filled)
+
+
+def _below_sentences(lines: Iterator[str]) -> Iterator[str]:
+    """Such a judge may print anything else too. Only moves and boards are kept."""
+    answer: list[str] = []
+    for line in filter(None, lines):
+        if is_sentence(line):
+            if answer:
+                yield "\n".join(answer)
+            answer = [line]
+        elif answer and sort_of(line) is Line.MOVES:
+            answer.append(line)
+    if answer:
+        yield "\n".join(answer)
+
+
+def _below_lengths(lines: Iterator[str], counted: bool = False) -> Iterator[str]:
+    """With `counted`, a length may also be followed by that many lines of one tile each."""
+    answer: list[str] = []
+    takes_moves, tiles_left = False, 0
+    for line in filter(None, lines):
+        sort = sort_of(line)
+        if takes_moves and (sort is Line.MOVES or (tiles_left and line.isdecimal())):
+            answer.append(line)
+            tiles_left = 0 if sort is Line.MOVES else tiles_left - 1
+            continue
+        if answer:
+            yield from _unless_cut_short(answer, tiles_left)
+        answer, takes_moves = [line], sort in (Line.SOLVED, Line.ZERO)
+        tiles_left = int(line) if counted and takes_moves and line.isdecimal() else 0
+    yield from _unless_cut_short(answer, tiles_left) if answer else ()
+
+
+def _below_lengths_or_counted(lines: Iterator[str]) -> Iterator[str]:
+    return _below_lengths(lines, counted=True)
+
+
+def _unless_cut_short(answer: list[str], tiles_left: int) -> list[str]:
+    """Too few numbers for the length above them are more likely answers of their own."""
+    return answer if tiles_left else ["\n".join(answer)]
