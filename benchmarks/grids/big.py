@@ -33,12 +33,9 @@ class Usage(NamedTuple):
 def growth(bench: Bench) -> None:
     """The command's start-up would hide the solver's growth, so that is also timed alone."""
     small, large = (100, 316) if bench.quick else (1000, 3162)
-    idle: dict[str, float] = {}
     for name in LONGEST_SOLUTIONS[1:] if bench.quick else FAMILIES:
         tiny, *pair = (FAMILIES[name](side) for side in (8, small, large))
         _solver_seconds(tiny)
-        if tiny.kind not in idle:
-            idle[tiny.kind] = submit(bench.scratch, [tiny]).peak
         print(f"{name}, {large}x{large} against {small}x{small}")
         # The two sizes take turns, so that a change in the machine's load falls on both.
         turns = [[_solver_seconds(one) for one in pair] for _ in range(bench.repeats(9))]
@@ -48,7 +45,9 @@ def growth(bench: Bench) -> None:
         bench.ratio("  submit, CPU time", [after.seconds], [before.seconds], at_most=12)
         megabytes = [after.peak / 1e6], [before.peak / 1e6]
         bench.ratio("  submit, peak memory", *megabytes, at_most=12, unit="MB")
-        _per_cell(bench, "  submit", after.peak - idle[tiny.kind], large)
+        # A tiny grid is no baseline for memory, since it is solved without loading Numba.
+        added = (after.peak - before.peak) / (large**2 - small**2)
+        bench.figure("  submit, peak for each added cell", [added], at_most=20, unit="bytes")
 
 
 def streaming(bench: Bench) -> None:

@@ -28,9 +28,10 @@ def test_big_grids_go_through_a_worker_and_come_back_whole(postgres_url, start_w
 
 @pytest.mark.parametrize("name", LONG_SOLUTIONS)
 def test_a_big_grid_takes_at_most_20_bytes_a_cell(tmp_path, name):
-    kinds.solve(Puzzles.of([FAMILIES[name](8)]), Budget())  # compiling would raise the idle peak
-    idle, busy = (submit(tmp_path, [FAMILIES[name](side)]).peak for side in (8, 3000))
-    assert 1 < (busy - idle) / 3000**2 <= 20
+    kinds.solve(Puzzles.of([FAMILIES[name](8)]), Budget())  # compiling would raise a peak
+    # Both are too big for the interpreter, so both peaks include Numba.
+    smaller, larger = (submit(tmp_path, [FAMILIES[name](side)]).peak for side in (1000, 3000))
+    assert 1 < (larger - smaller) / (3000**2 - 1000**2) <= 20
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="only Linux enforces the limit")
