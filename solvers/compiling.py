@@ -73,13 +73,6 @@ def routine(function: Function) -> Function:
     return cast(Function, Step(function, inline=False))
 
 
-def intrinsic(definition: Callable[..., Any]) -> Callable[..., Any]:
-    """Define a function by the LLVM code that it emits. This does import Numba."""
-    from puzzlemill.solvers import jit
-
-    return jit.intrinsic(definition)
-
-
 def read_only(array: Array) -> Array:
     """A view. Numba compiles a kernel once for writable arrays and again for read-only ones."""
     view = array.view()

@@ -11,7 +11,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import count_ones, is_raised, lowest_one
+from puzzlemill.solvers.compiling import count_ones, is_raised, kernel, lowest_one, step
 from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, total_distance
 from puzzlemill.solvers.sliding.anytime.network import (
     MOVE,
@@ -24,7 +24,6 @@ from puzzlemill.solvers.sliding.anytime.network import (
 )
 from puzzlemill.solvers.sliding.anytime.pace import Pace, moves_to_go
 from puzzlemill.solvers.sliding.anytime.vectors import BLOCK, copy_block
-from puzzlemill.solvers.sliding.bare import kernel, step
 from puzzlemill.solvers.sliding.patterns.memory import beyond, pointer
 from puzzlemill.solvers.sliding.symmetry import OPPOSITE
 

@@ -9,8 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.compiling import step
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry
-from puzzlemill.solvers.sliding.bare import step
 
 NO_LINE = 0  # the rows are lines 1, 2, ..., and the columns follow them
 

@@ -11,8 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.compiling import kernel, step
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, distance
-from puzzlemill.solvers.sliding.bare import kernel, step
 
 Index = int | np.uint64
 

@@ -5,11 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import lowest_one
+from puzzlemill.solvers.compiling import kernel, lowest_one, step
 from puzzlemill.solvers.search import Part
 from puzzlemill.solvers.sliding.anytime.conflicts import NO_LINE, Lines, count, disturb, lines_of
 from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, distance, geometry_for
-from puzzlemill.solvers.sliding.bare import kernel, step
 from puzzlemill.solvers.sliding.provers import STOP, moves_of, path_of
 from puzzlemill.solvers.sliding.symmetry import DOWN, OPPOSITE, UP, Frame
 

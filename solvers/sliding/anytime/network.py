@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import lowest_one
+from puzzlemill.solvers.compiling import lowest_one, step
 from puzzlemill.solvers.sliding.anytime import weights
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, geometry_for
 from puzzlemill.solvers.sliding.anytime.vectors import (
@@ -27,7 +27,6 @@ from puzzlemill.solvers.sliding.anytime.vectors import (
     replace_channels,
 )
 from puzzlemill.solvers.sliding.anytime.weights import CHANNELS, GRIDS, TILE_REACH, TILE_SPAN, Terms
-from puzzlemill.solvers.sliding.bare import step
 from puzzlemill.solvers.sliding.patterns.memory import aligned, beyond, pointer
 
 MOST_CELLS, LONGEST_SIDE = 144, 14  # beyond these, the tour beam gets further in the same time

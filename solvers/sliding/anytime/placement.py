@@ -7,8 +7,8 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.compiling import kernel, routine, step
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, distance, squared_distance
-from puzzlemill.solvers.sliding.bare import kernel, routine, step
 from puzzlemill.solvers.sliding.symmetry import DOWN, LEFT, OPPOSITE, RIGHT, UP
 
 MOVES_A_STEP = 8  # no tile takes more to go one cell, the blank's way to it included

@@ -12,7 +12,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import is_raised
+from puzzlemill.solvers.compiling import is_raised, kernel, step
 from puzzlemill.solvers.sliding.anytime.energy import (
     BARRED,
     Energy,
@@ -23,7 +23,6 @@ from puzzlemill.solvers.sliding.anytime.energy import (
 )
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, total_distance
 from puzzlemill.solvers.sliding.anytime.pace import Pace, moves_to_go
-from puzzlemill.solvers.sliding.bare import kernel, step
 from puzzlemill.solvers.sliding.symmetry import OPPOSITE
 
 NEAR = 1.5  # the tiles' mean distance from home below which the focus may take over

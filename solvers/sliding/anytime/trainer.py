@@ -16,6 +16,7 @@ import numba
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.compiling import kernel, step
 from puzzlemill.solvers.sliding.anytime import network, weights
 from puzzlemill.solvers.sliding.anytime.beam import Beam
 from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, geometry_for
@@ -32,7 +33,6 @@ from puzzlemill.solvers.sliding.anytime.network import (
 )
 from puzzlemill.solvers.sliding.anytime.vectors import add_channels
 from puzzlemill.solvers.sliding.anytime.weights import CHANNELS, COUNT, INDICES
-from puzzlemill.solvers.sliding.bare import kernel, step
 from puzzlemill.solvers.sliding.patterns.memory import beyond, pointer
 
 # The rows, the columns and the blank's home of the boards that each family is trained on.

@@ -6,7 +6,7 @@ import numba
 from llvmlite import ir
 from numba.core import cgutils
 
-from puzzlemill.solvers.compiling import intrinsic
+from puzzlemill.solvers.jit import intrinsic
 from puzzlemill.solvers.sliding.anytime.weights import CHANNELS
 
 BLOCK = 32  # bytes of a board that are compared or copied at once

@@ -10,7 +10,7 @@ from numba.core import cgutils, types
 from numba.core.types.misc import CPointer
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import intrinsic
+from puzzlemill.solvers.jit import intrinsic
 
 LINE_BYTES = 64
 
