@@ -18,6 +18,7 @@ from puzzlemill.version import VERSION as __version__
 if TYPE_CHECKING:
     from puzzlemill.api.batch import Batch
     from puzzlemill.api.direct import distances, solve
+    from puzzlemill.api.generate import generate
     from puzzlemill.api.mill import Mill, connect
     from puzzlemill.api.result import CheckedResult, Result
     from puzzlemill.api.status import BatchStats, BatchStatus, WorkerStatus
@@ -38,12 +39,14 @@ __all__ = [
     "__version__",
     "connect",
     "distances",
+    "generate",
     "solve",
 ]
 
 # Loaded on first use, so that `--help` waits for neither Numba nor SQLAlchemy.
 _MODULE_OF = {
     "Batch": "batch",
+    "generate": "generate",
     **dict.fromkeys(("distances", "solve"), "direct"),
     **dict.fromkeys(("Mill", "connect"), "mill"),
     **dict.fromkeys(("CheckedResult", "Result"), "result"),

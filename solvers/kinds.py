@@ -10,6 +10,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
@@ -23,9 +24,12 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
     from puzzlemill.solvers.search import Searcher
+    from puzzlemill.solvers.svg import Figure
 
 MAX_GRID_CELLS = 25_000_000
 STORED_NOTATION = "blank"  # the name that `--moves` has for solutions as they are stored
+# Why a puzzle is unsolvable, as the field `reason` has it
+PARITY, DISTANCE, NO_WAY, SEARCH = "parity", "distance", "no way through", "search"
 
 
 class Replay(NamedTuple):
@@ -49,6 +53,16 @@ class Wording(NamedTuple):
     solved: str  # may hold {answer}, {moves} and {lower_moves}
     unsolvable: str
     between: str = ""  # what separates one puzzle's line from the next, besides the newline
+
+
+class JudgeLayout(NamedTuple):
+    """How a judge's input file holds its puzzles."""
+
+    text: Callable[[str, int, int, str], str]  # as `Kind.judge_text`
+    head: str = ""  # before the first puzzle; may hold {count}
+    gap: str = ""  # between two puzzles
+    end: str = ""
+    square: Size | None = None  # the usual size, for a layout that can only hold squares
 
 
 class WarmUp(NamedTuple):
@@ -165,7 +179,15 @@ class Kind(ABC):
         """A puzzle's `rules`, from values by name. Names of no rule of this kind are ignored."""
         return rules_text({rule: values.get(rule.name) for rule in self.rules})
 
+    def rules_for(self, values: Mapping[str, Any], size: Size) -> str:
+        """As `rules_of`, with each value fitted to the size. Raises `Fault` if one does not fit."""
+        fitted = {r.name: r.fit(values.get(r.name, r.default), *size) for r in self.rules if r.fit}
+        return self.rules_of({**values, **fitted})
+
     # Solving
+
+    # Why a puzzle of this kind may be unsolvable, each with a sentence that explains it.
+    reasons: Mapping[str, str] = MappingProxyType({SEARCH: "a finished search found no solution"})
 
     @abstractmethod
     def cost(self, puzzles: Puzzles) -> Array:
@@ -174,6 +196,10 @@ class Kind(ABC):
     @abstractmethod
     def solve(self, puzzles: Puzzles, budget: Budget) -> Answers:
         """An answer for each puzzle. Those that the budget does not reach are left pending."""
+
+    def why_unsolvable(self, puzzles: Puzzles) -> list[str]:
+        """One of `reasons` for each puzzle. All of them are known to be unsolvable."""
+        return [next(iter(self.reasons))] * len(puzzles)
 
     def searcher(self, puzzle: Puzzle) -> Searcher:
         """What carries on a search that `solve` handed back. Only kinds that do so need it."""
@@ -195,6 +221,8 @@ class Kind(ABC):
         return self.solve(Puzzles.of([puzzle]), Budget())
 
     # Replaying and drawing
+
+    unit = "move"  # what the answer counts
 
     @abstractmethod
     def replay(self, puzzle: Puzzle, solution: str) -> Replay:
@@ -222,10 +250,19 @@ class Kind(ABC):
         """The lines that `show` prints."""
         yield from puzzle.text.rstrip("/").split("/")
 
+    def figure(self, puzzle: Puzzle, solution: str | None, animate: bool) -> Figure:
+        """The picture in an SVG file. By default it is the puzzle's text, and stands still."""
+        from puzzlemill.solvers import svg
+
+        rows = [row[: svg.MOST_BLOCKS] for row in islice(self.draw(puzzle, None), svg.MOST_BLOCKS)]
+        cells = [(r, c, cell) for r, row in enumerate(rows) for c, cell in enumerate(row)]
+        labels = [svg.label(*cell, svg.CELL / 2, svg.INK) for cell in cells]
+        return svg.Figure(len(rows), max(map(len, rows)), labels)
+
     # Generating
 
     default_shape = 8, 8
-    generator_options: Sequence[str] = ()  # those it takes of `depth` and `density`
+    generator_options: Sequence[str] = ()  # those it takes of `depth`, `density` and `reason`
 
     def generator(self) -> Generator | None:
         """None if `generate` cannot make this kind."""
@@ -238,6 +275,7 @@ class Kind(ABC):
     default_wordings: Sequence[Wording] = (NUMBER,)  # all that `wording` gives without that option
     judge_gap = ""  # between two puzzles of a judge's input file
     judge_end = ""  # after the last one
+    judge_layouts: Mapping[str, JudgeLayout] = MappingProxyType({})  # the choices of `--layout`
 
     def in_notation(self, text: str, solution: str, notation: str) -> str:
         """A stored solution of the puzzle `text`, rewritten in one of `notations`."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import threading
 from collections import deque
 from collections.abc import Callable
@@ -157,3 +158,16 @@ def result(future: Future[T]) -> T:
     while not future.done():
         wait([future], POLL_SECONDS)
     return future.result()
+
+
+def in_slices(work: Callable[[slice], None], count: int, size: int, cores: int) -> None:
+    """Work through so many rows in slices, each short enough for Ctrl-C to wait for."""
+    slices = [slice(first, first + size) for first in range(0, count, size)]
+    if cores == 1 or len(slices) <= 1:
+        for rows in slices:
+            work(rows)
+        return
+    with Pool(cores, math.inf, math.inf) as pool:
+        jobs = [pool.submit(partial(lambda rows, _: work(rows), rows)) for rows in slices]
+        for job in jobs:
+            result(job)

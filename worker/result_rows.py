@@ -52,6 +52,8 @@ def results_of(chunk: Chunk, answers: Answers, added: Sequence[str]) -> NewResul
     }
     asked = [name for name in added if name in DECLARED]
     columns |= {name: _from_solver(answers, name) for name in asked if hasattr(answers, name)}
+    if "reason" in asked:
+        columns["reason"] = _reasons(chunk.records.puzzles, answers)
     remarks: Any = answers.message.to_list() if any(answers.message.names) else None
     if chunk.records.claim is not None:
         from puzzlemill.worker.verdicts import grade
@@ -142,6 +144,14 @@ def _from_solver(answers: Answers, name: str) -> list[Any]:
     for row in np.flatnonzero(answers.status >= Status.INVALID).tolist():
         values[row] = None
     return values
+
+
+def _reasons(puzzles: Puzzles, answers: Answers) -> list[str | None]:
+    reasons = np.full(len(puzzles), None, object)
+    for kind, rows in kinds.by_kind(puzzles):
+        if len(unsolvable := rows[answers.status[rows] == Status.UNSOLVABLE]):
+            reasons[unsolvable] = kind.why_unsolvable(puzzles.take(unsolvable))
+    return list(reasons)
 
 
 def _numbers(column: Array) -> Any:

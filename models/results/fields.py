@@ -110,6 +110,7 @@ class CheckedResult(Result):
 class Asked:
     """The fields that a batch has only if `--with` names them."""
 
+    reason: str | None
     nodes: Annotated[int | None, Field(searches_anew=True)]
     seconds: Annotated[float | None, Field(searches_anew=True, is_unique=True)]
     steps: Annotated[int | None, Field(needs_check=True)]

@@ -38,3 +38,13 @@ def result_class(names: tuple[str, ...]) -> type[Result]:
 
 def _rebuilt(fields: dict[str, Any]) -> Result:
     return result_class(tuple(fields))(**fields)
+
+
+def _picture(result: Result) -> str | None:
+    from puzzlemill.api.pictures import as_svg
+
+    return None if result.status == "invalid" or not result.puzzle else as_svg(result)
+
+
+# How a notebook draws a result. It is set here, since the store knows nothing of the kinds.
+Result._repr_svg_ = _picture  # type: ignore[attr-defined]

@@ -1,99 +1,156 @@
 """`generate`: new puzzles, written to a file or a folder."""
 
+import re
 import shutil
 import sys
 import tempfile
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 import click
 
-from puzzlemill.api.generate import blocks_of, request_of
+from puzzlemill.api.generate import blocks_of, layout_named, request_of
 from puzzlemill.cli.destinations import check_harmless, check_writable, opened, writing
-from puzzlemill.cli.options import rule_options, wrong_usage
+from puzzlemill.cli.options import rule_options, workers_option, wrong_usage
 from puzzlemill.cli.terminal import REPORTER, note, plural
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing import WriteOptions, generated
-from puzzlemill.solvers.generator.request import MAX_COUNT, Request
-from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.generator.request import MAX_COUNT, SORTS, Request
+from puzzlemill.solvers.kinds import KINDS, JudgeLayout
 
 _FRACTION = click.FloatRange(0, 1)
+_COUNT = click.IntRange(1, MAX_COUNT)
+_LAYOUTS = {name: layout for kind in KINDS.values() for name, layout in kind.judge_layouts.items()}
+_NUMBERED = re.compile(r"([0-9]{1,18})\.(?:in|out)")
 
 
 @click.command()
 @click.argument("kind", metavar=f"{{{'|'.join(KINDS)}}}")
-@click.option("--size", metavar="RxC", help="Rows and columns.  [default: 3x3; 8x8 for a grid]")
-@click.option("--count", type=click.IntRange(1, MAX_COUNT), default=1, help="How many puzzles.")
+@click.option(
+    "--size",
+    metavar="RxC",
+    help="Rows and columns, or a range: 2x2-9x9, or 3-5 for squares.  [default: 3x3; grids 8x8]",
+)
+@click.option("--count", type=_COUNT, metavar="N", help="How many puzzles.  [default: 1]")
 @click.option("--seed", type=click.IntRange(0), help="The same seed makes the same puzzles.")
-@click.option("--unsolvable", type=_FRACTION, default=0, metavar="FRACTION", help="Of the count.")
-@click.option("--depth", metavar="D|A-B", help="Boards: the proven fewest moves.")
+@click.option("--depth", metavar="D|A-B", help="The proven answer: the fewest moves or mirrors.")
 @click.option("--density", type=_FRACTION, help="Grids: a cell's chance of a mirror or a wall.")
+@click.option("--unsolvable", type=_FRACTION, default=0, metavar="FRACTION", help="Of the count.")
+@click.option(
+    "--reason",
+    metavar="WHY",
+    help="Mazes: why those are unsolvable. With distance, no-way-through or search, neither "
+    "parity nor the distance without walls gives them away. Or parity.",
+)
+@click.option("--extremes", is_flag=True, help="The kind's extreme cases, not random puzzles.")
 @rule_options(numbers_may_be_ranges=True)
+@click.option("--sort", type=click.Choice(SORTS), help="Rising, instead of shuffled.")
+@workers_option
 @click.option("--to", type=click.Choice(list(generated.EXTENSIONS)), help="[default: jsonl]")
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, by its extension.")
 @click.option("--out-dir", metavar="FOLDER", help="Write 1.in, 2.in, ... in the judges' text.")
-def generate(to: str | None, output: str | None, out_dir: str | None, **options: Any) -> None:
+@click.option("--layout", type=click.Choice(list(_LAYOUTS)), help="Write this judge's own input.")
+@click.option("--per-file", type=_COUNT, metavar="N", help="Puzzles in each .in.  [default: 1]")
+@click.option("--append", is_flag=True, help="Number the .in files on from the folder's last.")
+def generate(
+    to: str | None,
+    output: str | None,
+    out_dir: str | None,
+    layout: str | None,
+    per_file: int | None,
+    append: bool,
+    **options: Any,
+) -> None:
     """Make puzzles of one kind.
 
-    No puzzle is repeated, and all are solvable unless --unsolvable says otherwise.
+    No puzzle is repeated, and all are solvable unless --unsolvable or --extremes is given.
     """
     file = None if output in (None, "-") else Path(output or "")
     folder = None if out_dir is None else Path(out_dir)
     with wrong_usage():
-        request, to = request_of(**options), _format(to, file, folder)
+        if folder is None and (per_file or append):
+            raise InputError("--per-file and --append are for --out-dir")
+        to = _format(to, file, folder, layout)
+        request, judges = _request_in(layout, options)
     guard = Guard()
     check_harmless(file, guard)
     for old in folder.glob("*.in") if folder else ():
         check_harmless(old, guard, "--out-dir")
     check_writable(file, folder)
+    blocks = blocks_of(request, REPORTER)
     if folder is None:
-        _write_stream(request, to, file)
+        # A refusal can come late, and a part must never pass for the whole. So the output waits.
+        with writing(file or "standard output"), tempfile.TemporaryFile() as draft:
+            generated.write(request, blocks, to, judges, draft)
+            draft.seek(0)
+            with opened(file) as stream:
+                shutil.copyfileobj(draft, stream)
+                stream.flush()
+        _warn_of_old_answers([file] if file and file.suffix == ".in" else [])
     else:
-        _write_folder(request, folder)
+        _write_folder(generated.judge_files(blocks, judges, per_file or 1), folder, append)
     if options["seed"] is None:
         note(f"--seed {request.seed} makes these puzzles again")
     if to == "judge" and (rule := _unwritten_rule(request)):
         note(f"the judges' text holds no such rule: solve it with {rule}")
 
 
-def _format(to: str | None, file: Path | None, folder: Path | None) -> str:
+def _format(to: str | None, file: Path | None, folder: Path | None, layout: str | None) -> str:
     if folder is not None:
         if file is not None or to not in (None, "judge"):
             raise InputError("--out-dir writes the judges' text, and takes neither -o nor --to")
         return "judge"
     if to is None and file is not None:
         known = {end: name for name, ends in generated.EXTENSIONS.items() for end in ends}
-        if (to := known.get(file.suffix.lower())) is None:
+        if (to := known.get(file.suffix.lower())) is None and layout is None:
             ends = ", ".join(known)
             raise InputError(f"the name {file} gives no format: end it in {ends}, or add --to")
+    if layout is not None and to not in (None, "judge"):
+        raise InputError(f"--layout is for the judges' text, not for {to}")
     if to == "parquet" and file is None and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal: add -o FILE")
-    return WriteOptions(to or "jsonl").to
+    return WriteOptions(to or ("judge" if layout else "jsonl")).to
 
 
-def _write_stream(request: Request, to: str, file: Path | None) -> None:
-    """A refusal can come late, and a part must never pass for the whole. So the output waits."""
-    with writing(file or "standard output"), tempfile.TemporaryFile() as draft:
-        generated.write(request, blocks_of(request, REPORTER), to, draft)
-        draft.seek(0)
-        with opened(file) as stream:
-            shutil.copyfileobj(draft, stream)
-            stream.flush()
+def _request_in(name: str | None, options: dict[str, Any]) -> tuple[Request, JudgeLayout]:
+    usual_size = _LAYOUTS[name].square if name else None
+    request = request_of(**options | {"size": options["size"] or usual_size})
+    layout = layout_named(name, request.kind)
+    are_squares = request.squares if request.smallest else request.rows == request.cols
+    if layout.square and not are_squares:
+        raise InputError(f"--layout {name} holds only squares; a range of them is --size 3-5")
+    return request, layout
 
 
-def _write_folder(request: Request, folder: Path) -> None:
+def _write_folder(texts: Iterable[bytes], folder: Path, append: bool) -> None:
+    """No file is written until all the puzzles are made."""
     with writing(folder), tempfile.TemporaryFile() as draft:
-        texts = generated.judge_files(request, blocks_of(request, REPORTER))
         sizes = [draft.write(text) for text in texts]
         draft.seek(0)
         folder.mkdir(parents=True, exist_ok=True)
-        for number, size in enumerate(sizes, 1):
-            with opened(folder / f"{number}.in") as stream:
-                stream.write(draft.read(size))
+        kept = list(folder.iterdir()) if append else []
+        numbers = [int(match[1]) for old in kept if (match := _NUMBERED.fullmatch(old.name))]
+        earlier = {hash(old.read_bytes()) for old in kept if old.suffix == ".in" and old.is_file()}
+        files, repeats = [], 0
+        for number, size in enumerate(sizes, max(numbers, default=0) + 1):
+            files.append(folder / f"{number}.in")
+            with opened(files[-1]) as stream:
+                stream.write(text := draft.read(size))
+            repeats += hash(text) in earlier
         older = sum(1 for _ in folder.glob("*.in")) - len(sizes)
     beside = f", beside {older:,} from before" if older else ""
     note(f"wrote {plural(len(sizes), '.in file')} in {folder}{beside}")
+    if repeats:
+        note(f"warning: {repeats:,} of them repeat an earlier file; use another --seed")
+    _warn_of_old_answers(files)
+
+
+def _warn_of_old_answers(written: list[Path]) -> None:
+    if stale := [out for file in written if (out := file.with_suffix(".out")).exists()]:
+        others = f" and {len(stale) - 1:,} more" if len(stale) > 1 else ""
+        note(f"warning: {stale[0]}{others} may answer an old .in that is now replaced; solve again")
 
 
 def _unwritten_rule(request: Request) -> str:

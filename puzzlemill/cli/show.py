@@ -1,10 +1,14 @@
 """`show`: one puzzle drawn, with its solution."""
 
+from pathlib import Path
+
 import click
 
 from puzzlemill.api.options import ASKED_FIELDS
 from puzzlemill.api.result import Result
 from puzzlemill.cli import options
+from puzzlemill.cli.destinations import check_harmless, opened, writing
+from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing.table import printable
 from puzzlemill.solvers.kinds import all_rules
 
@@ -14,17 +18,28 @@ WIDEST = 300
 @click.command()
 @click.argument("batch")
 @click.argument("position", type=click.IntRange(1, 2**63 - 1))
+@click.option("-o", "--output", metavar="FILE.svg", help="Write a picture; - is standard output.")
+@click.option("--animate", is_flag=True, help="The picture plays the solution.")
 @options.db_option
-def show(batch: str, position: int, db: str | None) -> None:
+def show(batch: str, position: int, output: str | None, animate: bool, db: str | None) -> None:
     """Draw one puzzle, and its solution step by step.
 
     BATCH is an id or a name. POSITION counts from 1.
     """
     from puzzlemill.api import pictures
 
+    file = None if output in (None, "-") else Path(output or "")
+    if (animate and output is None) or (file and file.suffix.lower() != ".svg"):
+        raise click.UsageError("a picture is written with -o FILE.svg")
+    check_harmless(file, Guard())
     with options.open_mill(db) as mill:
         result = mill.batch(batch).result(position)
-    for name, value in _facts(result).items():
+    if output is not None:
+        picture = pictures.as_svg(result, animate)
+        with writing(file or "standard output"), opened(file) as stream:
+            stream.write(picture.encode())
+        return
+    for name, value in _facts(result, pictures.why_unsolvable(result)).items():
         if value not in (None, "", {}):
             text = str(value)
             click.echo(f"{name:<9} {printable(text[:WIDEST])}{'...' * (len(text) > WIDEST)}")
@@ -32,7 +47,7 @@ def show(batch: str, position: int, db: str | None) -> None:
         click.echo("\n".join(["", *lines]))
 
 
-def _facts(result: Result) -> dict[str, object]:
+def _facts(result: Result, why: tuple[str, str] | None) -> dict[str, object]:
     proof = {True: ", proven optimal", False: f", not proven: at least {result.lower_bound}"}
     return {
         "result": f"batch {result.batch}, position {result.position}",
@@ -48,6 +63,7 @@ def _facts(result: Result) -> dict[str, object]:
         "solution": result.solution,
         "verdict": getattr(result, "verdict", None),
         **{name: getattr(result, name, None) for name in ASKED_FIELDS},
+        "reason": why and ": ".join(why),
         "message": result.message,
     }
 

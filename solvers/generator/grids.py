@@ -8,11 +8,11 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.columns import NEWLINE, Array, Texts
 from puzzlemill.solvers.generator.quota import Drawn, Quota
-from puzzlemill.solvers.generator.request import Refused, Request
+from puzzlemill.solvers.generator.request import Request
 from puzzlemill.solvers.generator.rng import Random
+from puzzlemill.solvers.pool import in_slices
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 
 SLASH = ord("/")
@@ -20,23 +20,34 @@ SOLID, CLEAR = -1, 1  # in a plan; 0 leaves a cell to chance
 POOR_YIELD = 0.05
 MOST_PLANTED = 256  # in a round, since each plan is made in Python
 PATIENCE = 40  # rounds without a new grid
+CELLS_A_SLICE = 1 << 17
 
 
 def rejection_sample(
+    request: Request,
     quota: Quota,
     candidates: Callable[[int, bool], Drawn],
-    statuses: Callable[[Drawn], Array],
+    is_wanted: Callable[[Drawn], Array],
     described: str,
 ) -> Iterator[Drawn]:
-    """`candidates(count, planted)` draws a round."""
-    wanted, planted = Status.SOLVED if quota.solvable else Status.UNSOLVABLE, False
+    """`candidates(count, planted)` draws a round, and `is_wanted` solves a part of one."""
+
+    def wanted_among(drawn: Drawn) -> Drawn:
+        verdicts = np.empty(len(drawn.steps), np.bool_)
+
+        def judge(rows: slice) -> None:
+            verdicts[rows] = is_wanted(drawn.take(rows))
+
+        in_slices(judge, len(verdicts), max(1, CELLS_A_SLICE // request.cells), request.workers)
+        return drawn.take(verdicts)
+
+    planted = False
     while quota.missing:
         if quota.barren_rounds == PATIENCE:
-            raise Refused(f"{quota.shortfall} {quota.word} {described}")
+            raise quota.refusal(f"{quota.word} {described}")
         count = min(quota.round_size, MOST_PLANTED) if planted else quota.round_size
-        drawn = candidates(count, planted)
-        kept = quota.admit(drawn.take(statuses(drawn) == wanted))
-        planted ^= len(kept.steps) <= POOR_YIELD * len(drawn.steps)
+        kept = quota.admit(wanted_among(candidates(count, planted)))
+        planted ^= len(kept.steps) <= POOR_YIELD * count
         yield kept
 
 

@@ -5,13 +5,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from puzzlemill.solvers.maze.notation import runs_of, shifts_of
+from puzzlemill.solvers import svg
+from puzzlemill.solvers.maze.notation import WALL, runs_of, shifts_of
 from puzzlemill.solvers.maze.replay import walk_cells
 from puzzlemill.solvers.pictures import Picture, first_steps
 from puzzlemill.solvers.puzzles import Puzzle
 
 ARROWS = np.frombuffer(b"^< >v", np.uint8)  # by 2 * rows moved + columns moved + 2
 WORDS = {"U": "up", "D": "down", "L": "left", "R": "right"}
+SQUARE = "m-20-20h40v40h-40z"
 
 
 def draw(puzzle: Puzzle, solution: str | None) -> Iterator[str]:
@@ -28,10 +30,35 @@ def draw(puzzle: Puzzle, solution: str | None) -> Iterator[str]:
     yield from first_steps(_steps(puzzle, solution))
 
 
+def figure(puzzle: Puzzle, solution: str | None, animate: bool) -> svg.Figure:
+    picture = Picture(puzzle, svg.MOST_BLOCKS)
+    rows, cols = picture.characters.shape
+    weight, walls = svg.weight_for(rows, cols), np.nonzero(picture.characters == WALL)
+    elements = [*svg.floor(rows, cols), svg.shapes(walls[0], walls[1], SQUARE, svg.SOLID)]
+    if solution:
+        pieces = [np.array(picture.blocks_of(*p), np.int16) for p in walk_cells(puzzle, solution)]
+        walk = np.concatenate(pieces, axis=1)
+        walk = walk[:, np.append(True, np.diff(walk).any(axis=0))]
+        timeline = svg.Timeline(walk.shape[1]) if animate else None
+        elements += svg.route(walk[0], walk[1], weight, timeline)
+    for letter in "SD":
+        row, col = map(int, picture.blocks_of(*_place_of(letter, puzzle)))
+        elements += [
+            f'<circle cx="{svg.middle(col)}" cy="{svg.middle(row)}" r="{12 * weight:g}" '
+            f'fill="{svg.ACCENT}"/>',
+            svg.label(row, col, letter, 15 * weight, svg.FLOOR),
+        ]
+    return svg.Figure(rows, cols, elements, picture.remark)
+
+
+def _place_of(letter: str, puzzle: Puzzle) -> tuple[int, int]:
+    row, col = divmod(puzzle.text.index(letter), puzzle.cols + 1)
+    return row + 1, col + 1
+
+
 def _with_ends(picture: Picture, puzzle: Puzzle) -> Iterator[str]:
     for letter in "SD":
-        row, col = divmod(puzzle.text.index(letter), puzzle.cols + 1)
-        picture.mark(row + 1, col + 1, ord(letter))
+        picture.mark(*_place_of(letter, puzzle), ord(letter))
     return picture.lines()
 
 

@@ -6,11 +6,23 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from importlib import import_module
+from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.solvers.directions import letters_of, without_prose
 from puzzlemill.solvers.grid_kind import GridKind, count_among
-from puzzlemill.solvers.kinds import NUMBER, Parsed, Replay, WarmUp, Wording, Written
+from puzzlemill.solvers.kinds import (
+    DISTANCE,
+    NO_WAY,
+    NUMBER,
+    PARITY,
+    SEARCH,
+    Parsed,
+    Replay,
+    WarmUp,
+    Wording,
+    Written,
+)
 from puzzlemill.solvers.literals import Fault, plain, quoted, whole_number
 from puzzlemill.solvers.rules import Rule
 
@@ -20,6 +32,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.columns import Array
     from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+    from puzzlemill.solvers.svg import Figure
 
 MAX_TIME = 10**18
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,' _]\d{3})+", re.A)
@@ -67,7 +80,16 @@ class Maze(GridKind):
     rules = (TIME, REVISIT)
     minimises = False
     example = '{"kind": "maze", "grid": "S../.X./..D", "time": 12, "revisit": false}'
-    generator_options = ("density",)
+    unit = "step"
+    generator_options = ("density", "reason")
+    reasons = MappingProxyType(
+        {
+            PARITY: "walks from S to D are all even or all odd, and the time is the other",
+            DISTANCE: "even the shortest walk from S to D takes longer than the time",
+            NO_WAY: "walls cut S off from D",
+            SEARCH: "a finished search found no walk of that time without a revisit",
+        }
+    )
     default_wordings = Wording("Get it!", "Change it!"), Wording("YES", "NO")
     judge_end = "0 0 0\n"
 
@@ -102,6 +124,11 @@ class Maze(GridKind):
 
         return solve(puzzles, budget)
 
+    def why_unsolvable(self, puzzles: Puzzles) -> list[str]:
+        from puzzlemill.solvers.maze.reasons import reasons
+
+        return list(map(str, reasons(puzzles)))
+
     def preload(self) -> None:
         import_module("puzzlemill.solvers.maze.solve")
         import_module("puzzlemill.solvers.jit")
@@ -126,6 +153,11 @@ class Maze(GridKind):
         from puzzlemill.solvers.maze.draw import draw
 
         return draw(puzzle, solution)
+
+    def figure(self, puzzle: Puzzle, solution: str | None, animate: bool) -> Figure:
+        from puzzlemill.solvers.maze.draw import figure
+
+        return figure(puzzle, solution, animate)
 
     def generator(self) -> Generator:
         from puzzlemill.solvers.maze import generate

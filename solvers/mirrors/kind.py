@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from importlib import import_module
+from types import MappingProxyType
 from typing import TYPE_CHECKING
 
 from puzzlemill.solvers.grid_kind import GridKind
-from puzzlemill.solvers.kinds import Replay, WarmUp, Written
+from puzzlemill.solvers.kinds import NO_WAY, Replay, WarmUp, Written
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.answers import Answers
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.columns import Array
     from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+    from puzzlemill.solvers.svg import Figure
 
 # Reading and storing are included.
 SECONDS_A_PUZZLE = 1e-6
@@ -28,7 +30,9 @@ class Mirrors(GridKind):
     cells, cells_in_words = ".#", ". and #"
     hash_sign = "cell"
     example = '{"kind": "mirrors", "grid": [".#.", "...", ".#."]}'
-    generator_options = ("density",)
+    unit = "mirror"
+    generator_options = ("depth", "density")
+    reasons = MappingProxyType({NO_WAY: "no mirrors lead the beam from the first row to the last"})
 
     def is_never_a_path(self, text: str) -> bool:
         return bool(re.fullmatch(r"[.#/\s]+", text))
@@ -61,6 +65,11 @@ class Mirrors(GridKind):
         from puzzlemill.solvers.mirrors.draw import draw
 
         return draw(puzzle, solution)
+
+    def figure(self, puzzle: Puzzle, solution: str | None, animate: bool) -> Figure:
+        from puzzlemill.solvers.mirrors.draw import figure
+
+        return figure(puzzle, solution, animate)
 
     def generator(self) -> Generator:
         from puzzlemill.solvers.mirrors import generate

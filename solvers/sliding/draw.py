@@ -1,10 +1,15 @@
-"""A board and its solution, drawn for a terminal."""
+"""A board and its solution, drawn for a terminal or in SVG."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import zip_longest
 
+import numpy as np
+
+from puzzlemill.solvers import svg
 from puzzlemill.solvers.puzzles import Puzzle
-from puzzlemill.solvers.sliding.goals import tiles_of
+from puzzlemill.solvers.sliding.goals import goal_tiles, tiles_of
+from puzzlemill.solvers.sliding.kind import GOAL
 from puzzlemill.solvers.sliding.replay import follow
 
 WIDTH = 100
@@ -12,6 +17,11 @@ GAP = "    "
 BLANK = "_"
 MOST_SHOWN = 20  # rows or columns; of a larger board, those around the blank are drawn
 STEP_LINES = 250  # about as many lines as the steps may take
+
+MOST_PLAYED = 2_000  # moves
+MOST_NUMBERED = 2_500  # tiles; on a larger board the numbers would be too small to read
+# A tile's colour is a blend of these four, by where its home lies between the board's corners.
+CORNER_COLOURS = np.array([[[10, 150, 128], [22, 128, 214]], [[72, 70, 190], [200, 60, 140]]])
 
 
 def draw(puzzle: Puzzle, solution: str | None) -> Iterator[str]:
@@ -32,6 +42,56 @@ def draw(puzzle: Puzzle, solution: str | None) -> Iterator[str]:
     yield f"... moves {half + 1:,} to {resume:,} are not drawn ..."
     follow(tiles, puzzle.cols, solution[half:resume])
     yield from _steps(tiles, puzzle.cols, solution, range(resume, len(solution)), abreast)
+
+
+def figure(puzzle: Puzzle, solution: str | None, animate: bool) -> svg.Figure:
+    """The board as it starts. Each tile is drawn at the top left, and shifted to its cell."""
+    tiles, cols = tiles_of(puzzle.text), puzzle.cols
+    moves = (solution or "")[:MOST_PLAYED] if animate else ""
+    journeys, timeline = _journeys(tiles, cols, moves), svg.Timeline(len(moves))
+    goal = goal_tiles(GOAL.of(puzzle.rules), puzzle.rows, cols)
+    colour_of = dict(zip(goal, _colours(puzzle.rows, cols), strict=True))
+    font = min(17, 44 / len(str(max(tiles))))
+
+    def shift(cell: int) -> str:
+        return f"{cell % cols * svg.CELL} {cell // cols * svg.CELL}"
+
+    elements = []
+    for cell, tile in enumerate(tiles):
+        if not tile:
+            continue
+        colour = colour_of.get(tile, svg.SOLID)
+        parts = [f'<rect x="1.5" y="1.5" width="37" height="37" rx="5" fill="{colour}"/>']
+        if len(tiles) <= MOST_NUMBERED:
+            parts.append(svg.label(0, 0, tile, font, svg.FLOOR))
+        if stops := journeys.get(cell):
+            steps, cells = zip(*stops, strict=True)
+            parts.append(
+                '<animateTransform attributeName="transform" type="translate" '
+                f'values="{";".join(map(shift, [cell, *cells, cells[-1]]))}" '
+                f"{timeline.through(steps)}/>"
+            )
+        elements.append(f'<g transform="translate({shift(cell)})">{"".join(parts)}</g>')
+    is_cut = animate and len(solution or "") > MOST_PLAYED
+    remark = f"the first {MOST_PLAYED:,} moves are played" if is_cut else ""
+    return svg.Figure(puzzle.rows, cols, elements, remark)
+
+
+def _journeys(tiles: tuple[int, ...], cols: int, moves: str) -> dict[int, list[tuple[int, int]]]:
+    """By the cell where a tile starts: the step and the cell before and after each of its moves."""
+    shifts, blank = {"U": -cols, "D": cols, "L": -1, "R": 1}, tiles.index(0)
+    started_in, journeys = list(range(len(tiles))), defaultdict(list)
+    for step, move in enumerate(moves):
+        cell = blank + shifts[move]
+        journeys[started_in[cell]] += [(step, cell), (step + 1, blank)]
+        started_in[blank], blank = started_in[cell], cell
+    return journeys
+
+
+def _colours(rows: int, cols: int) -> list[str]:
+    down, across = (np.linspace([1, 0], [0, 1], side) for side in (rows, cols))
+    blends = np.einsum("ri,cj,ijk->rck", down, across, CORNER_COLOURS).astype(np.uint8)
+    return [f"#{blend.tobytes().hex()}" for blend in blends.reshape(-1, 3)]
 
 
 def _steps(tiles: list[int], cols: int, solution: str, steps: range, abreast: int) -> Iterator[str]:

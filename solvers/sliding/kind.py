@@ -8,7 +8,18 @@ from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.solvers.grid_kind import GRID_CHARACTERS, count_among
-from puzzlemill.solvers.kinds import Kind, ParseContext, Parsed, Replay, WarmUp, Wording, Written
+from puzzlemill.solvers.kinds import (
+    NO_WAY,
+    PARITY,
+    JudgeLayout,
+    Kind,
+    ParseContext,
+    Parsed,
+    Replay,
+    WarmUp,
+    Wording,
+    Written,
+)
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
@@ -21,6 +32,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
     from puzzlemill.solvers.search import Searcher
+    from puzzlemill.solvers.svg import Figure
 
 _MAX_HINTED_CELLS = 1000
 
@@ -52,6 +64,15 @@ GOAL = Rule(
 )
 
 
+def _in_rows(text: str, *_: object) -> str:
+    return text.rstrip("/").replace("/", "\n") + "\n"
+
+
+def _on_a_line(text: str, *_: object) -> str:
+    tiles = text.replace("/", " ").split()
+    return " ".join("x" if tile == "0" else tile for tile in tiles) + "\n"
+
+
 class Sliding(Kind):
     name = "sliding"
     noun = "a board"
@@ -71,6 +92,22 @@ class Sliding(Kind):
         }
     )
     judge_gap = "\n"
+    judge_layouts = MappingProxyType(
+        {
+            "poj1077": JudgeLayout(_on_a_line, square=(3, 3)),
+            "uva652": JudgeLayout(_on_a_line, "{count}\n\n", "\n", square=(3, 3)),
+            "uva10181": JudgeLayout(_in_rows, "{count}\n", square=(4, 4)),
+            "princeton": JudgeLayout(
+                lambda text, rows, *_: f"{rows}\n{_in_rows(text)}", gap="\n", square=(3, 3)
+            ),
+        }
+    )
+    reasons = MappingProxyType(
+        {
+            PARITY: "moves reach only half of all boards; swap two tiles to get one of those",
+            NO_WAY: "in a single row or column, tiles cannot pass each other",
+        }
+    )
 
     def recognises(self, value: object, characters: bytes) -> bool:
         digits = count_among(characters, b"0123456789")
@@ -123,6 +160,10 @@ class Sliding(Kind):
 
         return solve(puzzles, budget)
 
+    def why_unsolvable(self, puzzles: Puzzles) -> list[str]:
+        are_lines = (puzzles.rows == 1) | (puzzles.cols == 1)
+        return [NO_WAY if is_line else PARITY for is_line in are_lines.tolist()]
+
     def searcher(self, puzzle: Puzzle) -> Searcher:
         from puzzlemill.solvers.sliding.searcher import searcher_of
 
@@ -162,6 +203,11 @@ class Sliding(Kind):
         from puzzlemill.solvers.sliding.draw import draw
 
         return draw(puzzle, solution)
+
+    def figure(self, puzzle: Puzzle, solution: str | None, animate: bool) -> Figure:
+        from puzzlemill.solvers.sliding.draw import figure
+
+        return figure(puzzle, solution, animate)
 
     def generator(self) -> Generator:
         from puzzlemill.solvers.sliding import generate

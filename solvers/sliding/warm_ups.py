@@ -51,6 +51,13 @@ def _replays() -> None:
     legal_replays(_copies(np.arange(4).reshape(2, 2), 1), [("R", "blank")])
 
 
+def _random_walks() -> None:
+    from puzzlemill.solvers.sliding.generate.walks import Walks
+
+    goal = np.arange(4, dtype=np.uint16).reshape(2, 2)
+    Walks(goal, np.random.RandomState(0), 1).walk(goal.reshape(1, -1).copy(), np.ones(1, np.int64))
+
+
 def _shuffled(rows: int, cols: int) -> Array:
     """A solvable board, and always the same one."""
     keys = np.random.RandomState(0).random_sample((20, rows * cols))
@@ -72,4 +79,5 @@ WARM_UPS = (
     WarmUp("boards on pattern tables", "search", _pattern_search),
     WarmUp("boards of up to 12 cells", "small", _small_boards),
     WarmUp("the replay of many boards", "check", _replays),
+    WarmUp("random walks", "search", _random_walks),
 )

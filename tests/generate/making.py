@@ -4,6 +4,8 @@ import shlex
 from click.testing import CliRunner
 
 from puzzlemill.cli.generate import generate
+from puzzlemill.formats.reading import ReadOptions, read_inputs
+from puzzlemill.solvers.maze.kind import TIME
 
 
 def run(options, *more):
@@ -19,3 +21,10 @@ def made(options):
     records = [json.loads(line) for line in done.stdout.splitlines()]
     assert len({record["puzzle"] for record in records}) == len(records)
     return records
+
+
+def read_back(path):
+    blocks = [block.puzzles for block in read_inputs([path], ReadOptions(), lambda note: None)]
+    puzzles = [block[row] for block in blocks for row in range(len(block))]
+    assert all(one.valid for one in puzzles)
+    return [(one.kind, one.text, TIME.stated_in(one.rules) or -1) for one in puzzles]

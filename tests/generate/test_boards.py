@@ -1,10 +1,13 @@
 import os
+import re
 from collections import Counter
 
+import numpy as np
 import pytest
 
 from puzzlemill import InputError, distances
 from puzzlemill.solvers.sliding.generate import layers, walks
+from puzzlemill.solvers.sliding.generate.gauge import Gauge
 from puzzlemill.solvers.sliding.goals import goal_tiles, tiles_of
 from tests.generate.making import made, run
 from tests.sliding import reference
@@ -68,6 +71,36 @@ def test_a_local_search_ends_at_the_true_depth(no_listing, side, goal):
     boards = depths_of(made(f"sliding --size {side}x{side} --goal {goal} --depth 9-10 --count 20"))
     assert len(boards) == 20 and set(boards.values()) == {9, 10}
     assert boards.items() <= truth.items()
+
+
+@pytest.mark.parametrize(
+    ("side", "depths", "count", "shares"),
+    [
+        (4, "6-60", 55, dict.fromkeys(range(6, 61), 1)),
+        (4, "0-29", 277, {0: 1, 1: 2, 2: 4} | dict.fromkeys(range(3, 30), 10)),
+        (5, "12-43", 64, dict.fromkeys(range(12, 44), 2)),
+    ],
+)
+def test_a_range_on_a_large_board_is_exactly_even(side, depths, count, shares):
+    boards = depths_of(made(f"sliding --size {side} --depth {depths} --count {count}"))
+    assert Counter(boards.values()) == shares and list(boards.values()) != sorted(boards.values())
+    assert distances(np.reshape(list(boards), (-1, side, side))).tolist() == list(boards.values())
+
+
+def test_depths_out_of_reach_leave_their_share_to_the_others_and_say_so(monkeypatch):
+    monkeypatch.setattr(walks.Walks, "_monotone_walk", lambda self, _: (self._goal.ravel(), 0))
+    done = run("sliding --size 5x5 --depth 38-45 --count 16")
+    assert sorted(Counter(re.findall(r'"depth":(\d+)', done.stdout)).values()) == [5, 5, 6]
+    assert "too few were found at depth 41-45" in done.stderr
+
+
+@pytest.mark.parametrize(("rows", "cols", "goal"), [(4, 4, "snail"), (3, 6, "blank-last")])
+def test_the_gauge_is_exact_up_to_each_limit(rows, cols, goal):
+    tiles = goal_tiles(goal, rows, cols)
+    truth = dict(list(reference.breadth_first(tiles, cols, deepest=11).items())[::9])
+    depths, limits = np.array(list(truth.values())), np.arange(len(truth)) % 14
+    measured = Gauge(np.reshape(tiles, (rows, cols)), 2).depths(np.array(list(truth)), limits)
+    assert (np.minimum(measured, limits + 1) == np.minimum(depths, limits + 1)).all()
 
 
 def test_a_deep_15_puzzle():

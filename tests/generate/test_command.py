@@ -3,9 +3,7 @@ import re
 
 import pytest
 
-from puzzlemill.formats.reading import ReadOptions, read_inputs
-from puzzlemill.solvers.maze.kind import TIME
-from tests.generate.making import made, run
+from tests.generate.making import made, read_back, run
 from tests.support import ROOT, cli
 
 REQUESTS = [
@@ -18,13 +16,6 @@ REQUESTS = [
     "mirrors --size 1x5 --count 3",
     "maze --size 5x3 --count 7 --unsolvable 0.5",
 ]
-
-
-def read_back(path):
-    blocks = [block.puzzles for block in read_inputs([path], ReadOptions(), lambda note: None)]
-    puzzles = [block[row] for block in blocks for row in range(len(block))]
-    assert all(one.valid for one in puzzles)
-    return [(one.kind, one.text, TIME.stated_in(one.rules) or -1) for one in puzzles]
 
 
 @pytest.mark.parametrize("options", REQUESTS)
@@ -73,7 +64,17 @@ def test_a_late_refusal_writes_nothing(tmp_path, destination):
         ("sliding --size 300x300", "over the limit of 40,000 cells"),
         ("maze --size 5001x5000", "over the limit of 25,000,000 cells"),
         ("sliding --density 0.5", "--density is for mirrors and maze"),
-        ("mirrors --depth 4", "--depth is for sliding"),
+        ("maze --depth 4", "--depth is for sliding and mirrors"),
+        ("maze --size 1x3-3x1", "a rising range such as 2x2-9x9"),
+        ("sliding --size 2-3 --goal '1 2/3 0'", "the goal is 2x2, but the board is 3x3"),
+        ("sliding --sort depth", "needs --depth"),
+        ("sliding --extremes --count 3", "a fixed set"),
+        ("maze --reason distance", "add --unsolvable"),
+        ("maze --reason luck --unsolvable 1", "one of parity, distance, no-way-through, search"),
+        ("maze --layout uva652", "is not for maze"),
+        ("sliding --layout uva652 --size 2x3", "holds only squares"),
+        ("sliding --layout uva652 --to csv", "for the judges' text"),
+        ("sliding --append", "are for --out-dir"),
         ("sliding --depth 9-3", "a rising range"),
         ("maze --time 1000000000000000001", "to 10^18"),
         ("maze --density nan", "from 0 to 1"),

@@ -10,6 +10,7 @@ down_revision = "0001"
 
 # Each becomes a column of `result_rows`, and of the view.
 NEW_FIELDS = {
+    "reason": sa.Text,
     "nodes": sa.BigInteger,
     "seconds": sa.Double,
     "steps": sa.BigInteger,

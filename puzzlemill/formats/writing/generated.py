@@ -5,12 +5,12 @@ from __future__ import annotations
 import csv
 import io
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from typing import IO, TYPE_CHECKING, Any
 
 import orjson
 
-from puzzlemill.solvers.kinds import KINDS, rule_column
+from puzzlemill.solvers.kinds import KINDS, JudgeLayout, rule_column
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.generator.blocks import Generated
@@ -27,34 +27,41 @@ EXTENSIONS = {
 }
 
 
-def write(request: Request, blocks: Iterable[Generated], to: str, stream: IO[bytes]) -> None:
-    records = (_columns(request, block) for block in blocks)
+def write(
+    request: Request, blocks: Iterable[Generated], to: str, layout: JudgeLayout, stream: IO[bytes]
+) -> None:
+    columns = (_columns(request, block) for block in blocks)
     if to == "judge":
-        stream.writelines(_judge(request, blocks))
+        stream.writelines(map(str.encode, _judge_file(_judge_texts(blocks, layout), layout)))
     elif to == "parquet":
-        _write_parquet(records, stream)
+        _write_parquet(columns, stream)
     else:
-        stream.writelines({"jsonl": _json_lines, "json": _json_array, "csv": _csv}[to](records))
+        stream.writelines({"jsonl": _json_lines, "json": _json_array, "csv": _csv}[to](columns))
 
 
-def judge_files(request: Request, blocks: Iterable[Generated]) -> Iterator[bytes]:
-    """A file's worth of text for each puzzle."""
-    for text in _judge_texts(request, blocks):
-        yield (text + KINDS[request.kind].judge_end).encode()
+def records(request: Request, blocks: Iterable[Generated]) -> Iterator[dict[str, Any]]:
+    return chain.from_iterable(_records(_columns(request, block)) for block in blocks)
+
+
+def judge_files(blocks: Iterable[Generated], layout: JudgeLayout, per_file: int) -> Iterator[bytes]:
+    texts = _judge_texts(blocks, layout)
+    while some := list(islice(texts, per_file)):
+        yield "".join(_judge_file(some, layout)).encode()
 
 
 def _columns(request: Request, block: Generated) -> Columns:
-    count, solvable = len(block.puzzles), block.solvable.tolist()
+    count = len(block)
     columns: Columns = {"kind": [request.kind] * count, "puzzle": block.puzzles.text.to_list()}
     for rule in KINDS[request.kind].rules:
         column = rule_column(block.puzzles, rule)
         if rule.in_every_result or column != rule.default:
             columns[rule.name] = column if isinstance(column, list) else [column] * count
-    if request.depth is not None:
-        pairs = zip(block.steps.tolist(), solvable, strict=True)
-        columns["depth"] = [depth if has_one else None for depth, has_one in pairs]
-    if request.unsolvable:
-        columns["solvable"] = solvable
+    if block.depth is not None:
+        columns["depth"] = [None if depth < 0 else depth for depth in block.depth.tolist()]
+    if block.solvable is not None:
+        columns["solvable"] = block.solvable.tolist()
+    if block.case is not None:
+        columns["case"] = block.case
     return columns
 
 
@@ -62,8 +69,12 @@ def _rows(columns: Columns) -> Iterator[tuple[Any, ...]]:
     return zip(*columns.values(), strict=True)
 
 
-def _objects(columns: Columns) -> list[bytes]:
-    return [orjson.dumps(dict(zip(columns, row, strict=True))) for row in _rows(columns)]
+def _records(columns: Columns) -> list[dict[str, Any]]:
+    return [dict(zip(columns, row, strict=True)) for row in _rows(columns)]
+
+
+def _objects(columns: Columns) -> Iterator[bytes]:
+    return map(orjson.dumps, _records(columns))
 
 
 def _json_lines(blocks: Iterable[Columns]) -> Iterator[bytes]:
@@ -103,15 +114,16 @@ def _write_parquet(blocks: Iterator[Columns], stream: IO[bytes]) -> None:
             writer.write_table(pa.table(columns, schema))
 
 
-def _judge(request: Request, blocks: Iterable[Generated]) -> Iterator[bytes]:
-    gap = KINDS[request.kind].judge_gap
-    for number, text in enumerate(_judge_texts(request, blocks)):
-        yield (gap + text if number else text).encode()
-    yield KINDS[request.kind].judge_end.encode()
+def _judge_file(texts: Iterable[str], layout: JudgeLayout) -> Iterator[str]:
+    if layout.head:
+        texts = list(texts)
+        yield layout.head.format(count=len(texts))
+    for number, text in enumerate(texts):
+        yield layout.gap + text if number else text
+    yield layout.end
 
 
-def _judge_texts(request: Request, blocks: Iterable[Generated]) -> Iterator[str]:
-    kind = KINDS[request.kind]
+def _judge_texts(blocks: Iterable[Generated], layout: JudgeLayout) -> Iterator[str]:
     for puzzles in (block.puzzles for block in blocks):
-        for text, rules in zip(puzzles.text.to_list(), puzzles.rules.to_list(), strict=True):
-            yield kind.judge_text(text, request.rows, request.cols, rules)
+        shapes = puzzles.rows.tolist(), puzzles.cols.tolist()
+        yield from map(layout.text, puzzles.text.to_list(), *shapes, puzzles.rules.to_list())

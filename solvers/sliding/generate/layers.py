@@ -10,7 +10,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.generator.quota import Drawn, Quota
+from puzzlemill.solvers.generator.quota import Drawn, Quota, even_shares
 from puzzlemill.solvers.generator.request import Refused, Request, Span
 from puzzlemill.solvers.generator.rng import Random, sample
 from puzzlemill.solvers.sliding.complete import table
@@ -31,6 +31,7 @@ class Layers(NamedTuple):
 
     counts: Array  # by depth, to the deepest that is asked for or that there is
     boards: Callable[[Array], Array]  # flat boards, from their numbers in rising order
+    is_cut_short: bool = False  # deeper layers were asked for, but are too large to list
 
 
 def draw(layers: Layers, request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
@@ -45,36 +46,24 @@ def draw(layers: Layers, request: Request, quota: Quota, rng: Random) -> Iterato
         which = f"boards of depth {span}" if request.depth else "solvable boards"
         raise Refused(
             f"{request.size} has {offered.sum():,} {which} for this goal, "
-            f"fewer than the {quota.wanted:,} asked for"
+            f"fewer than the {quota.wanted:,} asked for",
+            int(offered.sum()),
         )
     firsts = np.cumsum(counts) - counts
     if request.depth is None:
         numbers = sample(rng, int(counts.sum()), quota.wanted)
     else:
-        shares = enumerate(_even_shares(offered, quota.wanted, rng), span.least)
+        shares = enumerate(even_shares(offered, quota.wanted, rng).tolist(), span.least)
         numbers = np.concatenate([firsts[at] + sample(rng, counts[at], n) for at, n in shares])
     depths = np.searchsorted(firsts, numbers, "right") - 1
     yield Drawn(layers.boards(numbers), depths).take(rng.permutation(len(numbers)))
 
 
-def _even_shares(counts: Array, wanted: int, rng: Random) -> list[int]:
-    """Divide `wanted` evenly. A depth with too few boards gives all that it has."""
-    shares = np.zeros_like(counts)
-    while left := wanted - shares.sum():
-        spare = np.flatnonzero(shares < counts)
-        if left < len(spare):
-            shares[spare[sample(rng, len(spare), left)]] += 1
-        else:
-            shares = np.minimum(shares + left // len(spare), counts)
-    return [int(share) for share in shares]
-
-
-def near_goal(goal: Array, span: Span, wanted: int) -> Layers | None:
-    """A breadth-first search. None if the span's layers are too large to be worth listing."""
+def near_goal(goal: Array, span: Span, wanted: int) -> Layers:
+    """A breadth-first search, as far into the span as the layers are worth listing."""
     layers, tiles = [goal.reshape(1, -1)], goal.size
-    while len(layers) <= span.most:
-        if tiles > min(max(FREE_TILES, PLENTY * wanted * goal.size), MOST_TILES):
-            return None
+    most_tiles = min(max(FREE_TILES, PLENTY * wanted * goal.size), MOST_TILES)
+    while len(layers) <= span.most and tiles <= most_tiles:
         reached = _keys(_successors(layers[-1], *goal.shape))
         # A move never stays in its layer, so only the layer before can hold these boards.
         fresh = np.setdiff1d(reached, _keys(layers[max(len(layers) - 2, 0)]))
@@ -82,8 +71,9 @@ def near_goal(goal: Array, span: Span, wanted: int) -> Layers | None:
             break
         layers.append(fresh.view(">u2").reshape(-1, goal.size).astype(np.uint16))
         tiles += layers[-1].size
-    boards = np.concatenate(layers)
-    return Layers(np.array([len(layer) for layer in layers]), lambda numbers: boards[numbers])
+    boards, counts = np.concatenate(layers), np.array([len(layer) for layer in layers])
+    is_cut_short = len(layers) <= span.most and tiles > most_tiles
+    return Layers(counts, lambda numbers: boards[numbers], is_cut_short)
 
 
 def of_line(goal: Array) -> Layers:

@@ -60,6 +60,7 @@ class Results(NamedTuple):
     states: Array
     moves: Array
     nodes: Array
+    ceilings: Array  # a board whose bound passes this is STOPPED
 
 
 class Range(NamedTuple):
@@ -80,6 +81,7 @@ class Ida:
             np.full(count, OPEN, np.uint8),
             np.zeros((count, tables.heuristic.longest), np.uint8),
             np.zeros(count, np.int64),
+            np.full(count, tables.heuristic.longest * 2, np.int64),
         )
         self.range = Range(False, moves_of(""), moves_of(""))
         self._boards = boards.astype(np.uint8)
@@ -177,7 +179,11 @@ def advance_boards(
     bundles = beyond(pointer(room), NOTES * LANES)
     # Passing arrays to the steps would count references, with a lock, in the inner loop.
     results = Results(
-        pointer(arrays.bounds), pointer(arrays.states), pointer(arrays.moves), pointer(arrays.nodes)
+        pointer(arrays.bounds),
+        pointer(arrays.states),
+        pointer(arrays.moves),
+        pointer(arrays.nodes),
+        pointer(arrays.ceilings),
     )
     paths = Range(limits.applies, pointer(limits.start), pointer(limits.end))
     first_board, first_header = pointer(boards), pointer(headers)
@@ -225,6 +231,13 @@ def _activate(
     header[BOARD], header[HEIGHT] = board if estimate else NOBODY, 0
     for mark in range(MARKS, ROOT):
         header[mark] = NOBODY
+    _stop_above_ceiling(board, header, results)
+
+
+@step
+def _stop_above_ceiling(board: int, header: Any, results: Results) -> None:
+    if results.bounds[board] > results.ceilings[board]:
+        results.states[board], header[BOARD] = STOPPED, NOBODY
 
 
 @step
@@ -294,6 +307,7 @@ def _put_back(
         _trim(heuristic, header, stack, row, was_emptied, paths, results)
     elif header[HEIGHT] == 0:
         bounds[board] += 2
+        _stop_above_ceiling(board, header, results)
 
 
 @step
