@@ -40,7 +40,8 @@ def cost(puzzles: Puzzles) -> NDArray[np.float64]:
     letters = np.where(has_letters, time, 0).clip(min=0)
     states = cells * 3.0 ** np.minimum(puzzles.rows, puzzles.cols).clip(max=20)
     search = np.where(revisit, 0, np.minimum(SECONDS_A_STATE * states, LONGEST_SEARCH))
-    return SECONDS_A_PUZZLE + SECONDS_A_CELL * cells + SECONDS_A_LETTER * letters + search
+    seconds: Array = SECONDS_A_PUZZLE + SECONDS_A_CELL * cells + SECONDS_A_LETTER * letters + search
+    return seconds
 
 
 def _may_revisit(puzzles: Puzzles) -> Array:
