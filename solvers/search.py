@@ -47,7 +47,7 @@ START, END = "", "~"  # before and after every path
 LEAST_GROWTH, MOST_GROWTH = 3, 20  # of the nodes, from one iteration to the next
 MOST_ITERATIONS = 100  # that an estimate looks ahead, so that it stays a finite number
 SHORTEST_TURN, LONGEST_TURN = 0.01, 3.0  # seconds
-TURN_SHARE = 0.04  # of the search so far: what all slots together spend in one turn
+LONE_TURN, SHARED_TURN = 0.2, 0.04  # of the search so far: what all slots spend in one turn
 
 
 class Part(NamedTuple):
@@ -69,6 +69,7 @@ class Outcome(NamedTuple):
     answer: int = NONE
     solution: str = ""
     table_grade: int = 0
+    backward: bool = False
     cuts: tuple[str, ...] = ()  # paths at which to divide what is left
 
 
@@ -96,9 +97,9 @@ class Search(NamedTuple):
     step: int = 2  # from one bound to the next
     wants_first: bool = False  # only the first optimal solution in the order of paths will do
     insists: bool = False  # it goes on with a proof that seems out of reach
-    backward: bool = False  # paths lead from the goal to the start
     advice: str = ""  # the message of an answer that was left unproven without tables
     # The iteration in hand:
+    backward: bool = False  # paths lead from the goal to the start. The first outcome decides it.
     done: tuple[tuple[str, str], ...] = ()  # sorted ranges that do not touch
     done_nodes: int = 0
     cuts: tuple[str, ...] = ()
@@ -134,7 +135,8 @@ class Search(NamedTuple):
 
     def turn_seconds(self, slots: int) -> float:
         """How long to work a range, when so many slots share the search."""
-        seconds = min(TURN_SHARE * self.seconds, self.allowance) / slots
+        share = SHARED_TURN if slots > 1 else LONE_TURN
+        seconds = min(share * self.seconds, self.allowance) / slots
         return min(max(seconds, SHORTEST_TURN), LONGEST_TURN)
 
     def ranges(self) -> list[Part]:
@@ -192,11 +194,13 @@ class Search(NamedTuple):
         )
 
     def _repeats(self, outcome: Outcome) -> bool:
+        """Or belongs to another tree, which only the repeat of an earlier part can."""
         part = outcome.part
         if part.attempt:
             return any(attempt.number == part.attempt for attempt in self.attempts)
         overlaps = (start < outcome.reached and part.start < end for start, end in self.done)
-        return part.bound != self.bound or any(overlaps)
+        is_other_tree = bool(self.done) and outcome.backward != self.backward
+        return part.bound != self.bound or is_other_tree or any(overlaps)
 
     def _covered(self, outcome: Outcome) -> Search:
         done: list[tuple[str, str]] = []
@@ -212,6 +216,7 @@ class Search(NamedTuple):
                 outside += [cut] if (cut := cuts.pop()) < start else []
         return self._replace(
             proof_seconds=self.proof_seconds + outcome.seconds,
+            backward=outcome.backward,
             done=tuple(done),
             done_nodes=self.done_nodes + outcome.nodes,
             cuts=(*outside, *reversed(cuts)),

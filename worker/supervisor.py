@@ -161,7 +161,7 @@ class Supervisor:
         if request := workers.take_table_request(self._database, self._name):
             size, goal = request
             log.info("worker=%s builds the tables for %s, goal %s", self._name, size, goal)
-            arguments = ("tables", "build", f"--goal={goal}", "--", size)
+            arguments = ("tables", "build", f"--goal={goal}", *size.split())  # and any --small
             self._builder = start_module(self._database, "puzzlemill", *arguments)
 
     def _shut_down(self) -> None:

@@ -21,16 +21,12 @@ from puzzlemill.solvers.budget import DEFAULT_TIME_LIMIT, Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding import catalog
 from puzzlemill.solvers.sliding.goals import goal_tiles, text_of
-from puzzlemill.solvers.sliding.patterns import heuristic
-from puzzlemill.solvers.sliding.patterns.ida import Ida
-from puzzlemill.solvers.sliding.patterns.plans import full_plan
 from puzzlemill.solvers.sliding.search import solve
 from puzzlemill.solvers.sliding.solvability import solvable
-from puzzlemill.solvers.sliding.symmetry import orientation_of
 
 BLANK_FIRST = np.arange(16).reshape(4, 4)
 BLANK_ON_AN_EDGE = np.array([1, 0, *range(2, 16)]).reshape(4, 4)
-WARMING_BOARDS = 2000
+MANY_BOARDS = 10_000
 
 
 def run(bench: Bench) -> None:
@@ -41,34 +37,39 @@ def run(bench: Bench) -> None:
     catalog.build(4, 4, "blank-first", Budget())
     _timed(boards[:1], BLANK_FIRST)
     if "korf100" in bench.inputs:
-        _against_peer(bench, "Korf's 100 boards", _read(bench, "korf100"))
-    _against_peer(bench, "1,000 random boards", boards)
+        korf = _read(bench, "korf100")
+        spent = [_timed(korf, BLANK_FIRST)[0] for _ in range(bench.repeats())]
+        bench.figure("Korf's 100 boards", spent, unit="s")
+    _against_peer(bench)
     _other_goals_and_shapes(bench, boards)
     if "antipodes" in bench.inputs:
         answers = _timed(_read(bench, "antipodes"), _goal("blank-last", 4, 4))[1]
         slowest = float(answers.seconds.max())
         bench.figure("slowest board of depth 80", [slowest], at_most=DEFAULT_TIME_LIMIT, unit="s")
-    _whole_command(bench, _random_boards(BLANK_FIRST, 10_000))
     _building(bench)
 
 
-def _against_peer(bench: Bench, name: str, boards: Array) -> None:
-    ours, reports = [], []
-    for _ in range(bench.repeats(9)):
+def _against_peer(bench: Bench) -> None:
+    """Each round has boards of its own. Neither side is warmed, and each runs for seconds."""
+    name, path = f"{MANY_BOARDS:,} random boards", bench.scratch / "boards.jsonl"
+    options = "--no-store", "--workers", 1, "--goal", "blank-first", "--to", "jsonl"
+    searches, commands, reports = [], [], []
+    for seed in range(1, bench.repeats() + 1):
+        boards = _random_boards(BLANK_FIRST, MANY_BOARDS, seed)
+        path.write_text("".join(json.dumps({"board": board}) + "\n" for board in boards.tolist()))
+        commands.append(seconds(lambda: puzzlemill("solve", path, *options)))
+        spent, answers = _timed(boards, BLANK_FIRST)
+        searches.append(spent)
         if "fifteen" in bench.peers:
             reports.append(peer_solver.ask(bench.peers["fifteen"], boards, bench.scratch))
-        # A core that has idled is slow for a while, and a peer's clock starts after its loading.
-        _timed(_random_boards(BLANK_FIRST, WARMING_BOARDS), BLANK_FIRST)
-        spent, answers = _timed(boards, BLANK_FIRST)
-        ours.append(spent)
-    if not reports:
-        bench.figure(name, ours, unit="s")
-        bench.figure(f"{name}, nodes", [_nodes(boards)])
-        return
-    if answers.answer.tolist() != reports[0].lengths:
-        raise RuntimeError("the peer found other lengths")
-    bench.ratio(f"{name}, the peer against ours", [r.seconds for r in reports], ours, at_least=2.5)
-    bench.ratio(f"{name}, nodes", [_nodes(boards)], [reports[0].nodes], unit="")
+            if answers.answer.tolist() != reports[-1].lengths:
+                raise RuntimeError("the peer found other lengths")
+    bench.figure(f"{name}, nodes a board", [float(answers.nodes.mean())])
+    for what, ours, aim in ("search", searches, 3), ("whole command", commands, 2.5):
+        if theirs := [report.seconds for report in reports]:
+            bench.ratio(f"{name}, the peer's search against our {what}", theirs, ours, at_least=aim)
+        else:
+            bench.figure(f"{name}, {what}", ours, unit="s")
 
 
 def _other_goals_and_shapes(bench: Bench, usual: Array) -> None:
@@ -81,18 +82,6 @@ def _other_goals_and_shapes(bench: Bench, usual: Array) -> None:
             ours.append(_timed(boards, goal)[0])
             baseline.append(_timed(usual, BLANK_FIRST)[0])
         bench.ratio(f"{name}, against 4x4", ours, baseline, at_most=2)
-
-
-def _whole_command(bench: Bench, boards: Array) -> None:
-    name, path = f"the command on {len(boards):,} boards", bench.scratch / "boards.jsonl"
-    path.write_text("".join(json.dumps({"board": board}) + "\n" for board in boards.tolist()))
-    options = "--no-store", "--workers", 1, "--goal", "blank-first", "--to", "jsonl"
-    ours = [seconds(lambda: puzzlemill("solve", path, *options)) for _ in range(bench.repeats())]
-    if "fifteen" in bench.peers:
-        theirs = peer_solver.ask(bench.peers["fifteen"], boards, bench.scratch).seconds
-        bench.ratio(f"{name}, against the peer's search", ours, [theirs], at_most=0.5)
-    else:
-        bench.figure(name, ours, unit="s")
 
 
 def _building(bench: Bench) -> None:
@@ -122,20 +111,9 @@ def _timed(boards: Array, goal: Array) -> tuple[float, Answers]:
     return time.process_time() - start, answers
 
 
-def _nodes(boards: Array) -> int:
-    orientation = orientation_of(BLANK_FIRST)
-    search = Ida(
-        heuristic.load(full_plan(orientation.frame), Budget()),
-        orientation.enter(boards, BLANK_FIRST),
-    )
-    search.advance(1 << 60, len(boards))
-    return int(search.results.nodes.sum())
-
-
-def _random_boards(goal: Array, count: int) -> Array:
-    """Other ones in every run."""
+def _random_boards(goal: Array, count: int, seed: int = 0) -> Array:
     tiles = np.tile(np.arange(goal.size, dtype=np.uint16), (3 * count + 100, 1))
-    boards = np.random.default_rng().permuted(tiles, axis=1).reshape(-1, *goal.shape)
+    boards = np.random.default_rng(seed).permuted(tiles, axis=1).reshape(-1, *goal.shape)
     return boards[solvable(boards, goal)][:count]
 
 

@@ -1,50 +1,53 @@
-"""The 24-puzzle on the tables of `tables build 5x5`, on one core.
+"""Proofs of the ten easiest of Korf and Felner's boards, on one core. See korf_felner.py.
 
---peer twenty-four=COMMAND    a 5x5 solver, as described in peer_solver.py
---input korf-felner=FILE      Korf and Felner's 50 boards in their order, for the goal with the
-                              blank first: 25 tiles a line, then the optimal length
+--peer release=COMMAND        the `puzzlemill` of an earlier version, with its 5x5 tables built
+--peer twenty-four=COMMAND    a 5x5 solver, as described in peer_solver.py; it gets the four easiest
 """
 
-import math
-import time
+import json
+import os
+import shlex
+import subprocess
 
 import numpy as np
 
-from benchmarks import peer_solver
-from benchmarks.harness import Bench
-from puzzlemill.solvers.budget import Budget
+from benchmarks import korf_felner, peer_solver
+from benchmarks.harness import COMMAND, Bench
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.search import solve
-from puzzlemill.solvers.sliding.searcher import BoardSearcher
 
-GOAL = np.arange(25).reshape(5, 5)
-PROVEN = np.array([38, 40, 25, 44]) - 1
+EASIEST = 38, 40, 44, 25, 1, 32, 37, 30, 28, 5
 
 
 def run(bench: Bench) -> None:
-    if "korf-felner" not in bench.inputs:
-        return bench.skip("5x5", "it needs --input korf-felner=FILE")
-    if not BoardSearcher(GOAL, GOAL).table_grade():
-        return bench.skip("5x5", "it needs `puzzlemill tables build 5x5`")
-    lines = np.loadtxt(bench.inputs["korf-felner"], np.uint16)
-    boards, optimal = lines[:, :25].reshape(-1, 5, 5), lines[:, 25]
-    solve(boards[:1], GOAL, Budget(1))  # loads the tables and the kernels
-    proven, some = (PROVEN[:1], slice(2)) if bench.quick else (PROVEN, slice(None))
-    _proofs(bench, boards[proven], optimal[proven].tolist())
-    lengths = solve(boards[some], GOAL, Budget(1)).answer
-    excess = 100 * float(np.mean(lengths / optimal[some] - 1))
-    return bench.figure("above the optimum, at a limit of 1 s", [excess], at_most=5, unit="%")
+    if not (boards := korf_felner.read(bench)):
+        return
+    easiest = [boards[number] for number in EASIEST[: 1 if bench.quick else None]]
+    name, ours = f"the {len(easiest)} easiest of 50, CPU time", _prove(bench, COMMAND, easiest)
+    if "release" in bench.peers:
+        theirs = _prove(bench, shlex.split(bench.peers["release"]), easiest)
+        bench.ratio(f"{name}, the release against ours", [theirs], [ours], at_least=4)
+    else:
+        bench.figure(name, [ours], unit="s")
+    if "twenty-four" in bench.peers:
+        tiles, lengths = zip(*easiest[:4], strict=True)
+        report = peer_solver.ask(bench.peers["twenty-four"], np.array(tiles), bench.scratch)
+        if report.lengths != list(lengths):
+            raise RuntimeError("the peer found other lengths")
+        ours = _prove(bench, COMMAND, easiest[:4])
+        bench.ratio("the 4 easiest, against the peer", [ours], [report.seconds], at_most=1 / 3)
 
 
-def _proofs(bench: Bench, boards: Array, optimal: list[int]) -> None:
-    name, start = f"proofs of {len(boards)} boards", time.process_time()
-    answers = solve(boards, GOAL, Budget(math.inf))
-    ours = time.process_time() - start
-    if not answers.answer.tolist() == answers.lower_bound.tolist() == optimal:
+def _prove(bench: Bench, command: list[str], boards: list[tuple[Array, int]]) -> float:
+    """The CPU time of the whole command, after a short run that compiles and reads the tables."""
+    path = bench.scratch / "boards.jsonl"
+    solve = [*command, "solve", str(path), "--no-store", "--workers=1", "--goal=blank-first"]
+    for some, limit in (boards[:1], "0.5"), (boards, "1e6"):
+        path.write_text("".join(json.dumps({"board": b.tolist()}) + "\n" for b, _ in some))
+        before = os.times()
+        printed = subprocess.check_output([*solve, "--to=jsonl", f"--time-limit={limit}"])
+    after, results = os.times(), map(json.loads, printed.splitlines())
+    if [(r["answer"], r["optimal"]) for r in results] != [(length, True) for _, length in boards]:
         raise RuntimeError("a published length was not proven")
-    if "twenty-four" not in bench.peers:
-        return bench.figure(name, [ours], unit="s")
-    report = peer_solver.ask(bench.peers["twenty-four"], boards, bench.scratch)
-    if report.lengths != optimal:
-        raise RuntimeError("the peer found other lengths")
-    return bench.ratio(f"{name}, against the peer", [ours], [report.seconds], at_most=1 / 3)
+    return (
+        after.children_user + after.children_system - before.children_user - before.children_system
+    )

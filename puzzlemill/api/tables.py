@@ -18,18 +18,19 @@ class TableRequest(NamedTuple):
     rows: int
     cols: int
     goal: str
+    small: bool  # the quick set, where a size has two
 
     @property
     def size(self) -> str:
         return f"{self.rows}x{self.cols}"
 
 
-def request_of(size: str, goal: str) -> TableRequest:
+def request_of(size: str, goal: str, small: bool = False) -> TableRequest:
     shape = size_of(size)
     if shape is None:
         raise InputError(f"SIZE is ROWSxCOLS, such as 4x4, not {size!r}")
     try:
-        return TableRequest(*shape, goal_for(parse_goal(goal), *shape))
+        return TableRequest(*shape, goal_for(parse_goal(goal), *shape), small)
     except Fault as fault:
         raise InputError(f"--goal: {fault}") from None
 
@@ -42,7 +43,10 @@ def build(request: TableRequest, reporter: Reporter) -> None:
     # On a thread, so that Ctrl-C is heard in the middle of a kernel.
     with reporter.first_use(), ThreadPoolExecutor(1) as pool:
         try:
-            pool.submit(catalog.build, *request, budget).result()
+            rows, cols, goal, small = request
+            if cost := catalog.cost(rows, cols, goal, small):
+                reporter.note(f"the tables for {request.size} take {cost}")
+            pool.submit(catalog.build, rows, cols, goal, budget, small).result()
         except ValueError as error:
             raise PuzzlemillError(str(error)) from None
         finally:
@@ -56,5 +60,6 @@ def ask_workers(backend: Backend, request: TableRequest) -> int:
     names = [worker.name for worker in workers.alive(backend.database) if worker.batch is None]
     if not names:
         raise PuzzlemillError("no worker is alive to build them")
-    workers.request_tables(backend.database, names, request.size, request.goal)
+    size = f"--small {request.size}" if request.small else request.size
+    workers.request_tables(backend.database, names, size, request.goal)
     return len(names)

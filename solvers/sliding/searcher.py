@@ -13,10 +13,10 @@ from puzzlemill.solvers.sliding import provers
 from puzzlemill.solvers.sliding.anytime import attempts, ida, schedule
 from puzzlemill.solvers.sliding.arrays import boards_of, goals_of
 from puzzlemill.solvers.sliding.kind import GOAL
-from puzzlemill.solvers.sliding.patterns import catalog
+from puzzlemill.solvers.sliding.patterns import catalog, selection
 from puzzlemill.solvers.sliding.patterns.ida import TableProver
 from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS
-from puzzlemill.solvers.sliding.symmetry import OPPOSITE, orientation_of
+from puzzlemill.solvers.sliding.symmetry import OPPOSITE, Frame, orientation_of
 
 NODES_A_SLICE = 1 << 17  # between two looks at the clock
 
@@ -40,8 +40,15 @@ class BoardSearcher(Searcher):
         if part.attempt:
             solution, spent = self._attempt(search, part.attempt, budget)
             return Outcome(part, END, spent, 0, len(solution), solution, grade)
-        prover = self._prover(search, budget)
+        if grade == catalog.LARGE:
+            for backward in False, True:
+                selection.prepare(*self._problem(backward), budget)
+        else:
+            self._prover(search, budget)  # loads and compiles, before the clock runs
         start = time.monotonic()
+        if grade == catalog.LARGE and not search.done:
+            search = search._replace(backward=self._is_easier_backward(search.bound))
+        prover = self._prover(search, budget)
         prover.open(part)
         while not prover.advance(NODES_A_SLICE):
             is_late = budget.wants_search_back or time.monotonic() - start >= seconds
@@ -50,27 +57,31 @@ class BoardSearcher(Searcher):
         (reached, nodes), spent = prover.position(), time.monotonic() - start
         catalog.charge(self._frame, spent)
         if (moves := prover.solution()) is None:
-            return Outcome(part, reached, spent, nodes, NONE, "", grade)
-        if search.backward:
+            solution = ""
+        elif search.backward:
             solution = orientation_of(self._board).spell(np.uint8(OPPOSITE) - moves[::-1])
         else:
             solution = orientation_of(self._goal).spell(moves)
-        return Outcome(part, reached, spent, nodes, len(solution), solution, grade)
+        answer = NONE if moves is None else len(solution)
+        return Outcome(part, reached, spent, nodes, answer, solution, grade, search.backward)
 
     def split(self, search: Search, outcome: Outcome, pieces: int, budget: Budget) -> Outcome:
         rest = outcome.part._replace(start=outcome.reached)
         if rest.start == rest.end or outcome.answer != NONE or budget.cancelled:
             return outcome
-        prover = self._prover(search, budget)
         start = time.monotonic()
+        prover = self._prover(search._replace(backward=outcome.backward), budget)
         cuts = provers.cuts(prover, rest, pieces)
         return outcome._replace(cuts=cuts, seconds=outcome.seconds + time.monotonic() - start)
 
     def table_grade(self) -> int:
-        return catalog.grade(self._frame)
+        grade = catalog.grade(self._frame)
+        if grade == catalog.LARGE and catalog.grade(orientation_of(self._board).frame) < grade:
+            return catalog.SMALL  # their build is under way
+        return grade
 
     def build_tables(self, grade: int, budget: Budget) -> None:
-        catalog.build(self._frame, budget)
+        catalog.build(self._frame, grade, budget)
 
     def _attempt(self, search: Search, number: int, budget: Budget) -> tuple[str, float]:
         best = search.solution or attempts.first_solution(self._board, self._goal, budget)
@@ -78,10 +89,21 @@ class BoardSearcher(Searcher):
         backward = schedule.is_backward(number, self._frame)
         return attempts.shorten(self._board, self._goal, best, seconds, backward, budget)
 
-    def _prover(self, search: Search, budget: Budget) -> provers.Prover:
-        start, goal = (self._goal, self._board) if search.backward else (self._board, self._goal)
+    def _problem(self, backward: bool) -> tuple[Frame, Array]:
+        start, goal = (self._goal, self._board) if backward else (self._board, self._goal)
         orientation = orientation_of(goal)
-        frame, homes = orientation.frame, orientation.enter(start, goal)
-        if frame.cells <= SMALL_CELLS or catalog.grade(frame):
+        return orientation.frame, orientation.enter(start, goal)
+
+    def _is_easier_backward(self, bound: int) -> bool:
+        """The way back from the goal is as long, but its tree can be many times smaller."""
+        forward, backward = (selection.choose(*self._problem(way), bound) for way in (False, True))
+        return backward.reach > forward.reach
+
+    def _prover(self, search: Search, budget: Budget) -> provers.Prover:
+        frame, homes = self._problem(search.backward)
+        grade = catalog.grade(frame)
+        if grade == catalog.LARGE:
+            return selection.prover_for(frame, homes, search.bound, budget)
+        if grade == catalog.SMALL or frame.cells <= SMALL_CELLS:
             return TableProver(catalog.tables_for(frame, budget), homes)
         return ida.ManhattanProver(frame, homes)

@@ -34,9 +34,17 @@ def test_tables_are_available_only_once_built(goal, monkeypatch, tmp_path):
 
 
 def test_advice_names_the_command_and_its_cost():
-    assert "tables build 5x5" in advice(5, 5)
+    assert "tables build 5x5 --small" in advice(5, 5)
+    assert "tables build 4x5`" in advice(4, 5)
     assert " MB " in advice(5, 5)
     assert advice(4, 4) == advice(6, 6) == advice(1, 20) == ""
+
+
+def test_a_build_says_what_it_costs_and_what_the_small_tables_would():
+    large, small = catalog.cost(5, 5, "snail", False), catalog.cost(5, 5, "snail", True)
+    assert large.endswith(f"; with --small, {small}")
+    assert "--small" not in catalog.cost(3, 6, "snail", False)
+    assert catalog.cost(3, 3, "snail", False) is None
 
 
 def test_boards_near_the_goal(goal, monkeypatch):

@@ -35,7 +35,7 @@ def on_tables(frame, homes, pruning_depth=8):
 
 
 def on_weak_tables(frame, homes):
-    plan = plans.plan_of(frame, plans._bands(frame, 2), 4)
+    plan = plans.plan_of(frame, plans._bands(frame, 2 if frame.cells < 13 else 3), 4)
     return TableProver(heuristic.build_in_memory(plan), homes)
 
 

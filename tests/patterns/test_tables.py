@@ -15,7 +15,13 @@ from puzzlemill.solvers.sliding.patterns.automaton import (
 )
 from puzzlemill.solvers.sliding.patterns.indexing import build_index
 from puzzlemill.solvers.sliding.patterns.pdbgen import build_pattern, transposed
-from puzzlemill.solvers.sliding.patterns.plans import full_plan, plan_of, starter_plan
+from puzzlemill.solvers.sliding.patterns.plans import (
+    full_plan,
+    plan_of,
+    starter_plan,
+    tiling_plan,
+    tilings,
+)
 from puzzlemill.solvers.sliding.symmetry import MOVES, Frame, orientation_of
 from tests.sliding.reference import after, breadth_first, neighbours
 
@@ -47,7 +53,7 @@ def pattern_distances(goal, cols):
 def test_every_entry_matches_a_plain_search(drawing):
     marks, cols = drawing.replace("/", ""), drawing.index("/")
     rows, cells = len(marks) // cols, len(marks)
-    pattern = plan_of(Frame(rows, cols, marks.index(".")), [drawing], 2).views[0].patterns[0]
+    pattern = plan_of(Frame(rows, cols, marks.index(".")), [drawing], 2).patterns[0]
     index = build_index(rows, cols, pattern.tiles + 1)
     bits = build_pattern(pattern, index, lambda _: None)["bits"]
     goal = tuple({".": 0, "a": cell + 1, "b": -1}[mark] for cell, mark in enumerate(marks))
@@ -97,6 +103,10 @@ def test_the_automaton_leaves_one_shortest_run_to_each_board(rows, cols, blank):
     assert sorted(reached) == sorted(breadth_first(start, cols, 12).items())
 
 
+def tiles_of(group):
+    return sum(1 << cell for cell, to in enumerate(group.image) if group.pattern.mask >> to & 1)
+
+
 SHAPES = [(r, c) for r in range(2, 13) for c in range(2, r + 1) if 13 <= r * c <= 25]
 
 
@@ -106,9 +116,11 @@ def test_every_view_splits_the_tiles_without_overlap(rows, cols):
     for frame in {
         orientation_of(np.roll(range(cells), n).reshape(rows, cols)).frame for n in range(cells)
     }:
-        for plan in full_plan(frame), starter_plan(frame):
+        tiled = [tiling_plan(frame)._replace(views=tilings(frame))] if cells == 25 else []
+        for plan in full_plan(frame), starter_plan(frame), *tiled:
             assert plan.views
             for view in plan.views:
-                masks = [1 << view.image[frame.home], *(p.mask for p in view.patterns)]
+                masks = [1 << frame.home, *map(tiles_of, view)]
                 assert sum(masks) == np.bitwise_or.reduce(masks) == (1 << cells) - 1
-                assert max(pattern.tiles for pattern in view.patterns) <= orders.MOST_TILES
+                assert max(pattern.tiles for pattern, _ in view) <= orders.MOST_TILES
+                assert len(view) <= 6

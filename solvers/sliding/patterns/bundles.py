@@ -36,9 +36,9 @@ from puzzlemill.solvers.sliding.patterns.memory import beyond, items_at, prefetc
 
 RUN, LEFT, LATER, SLOTS = range(4)
 # A bundle's notes stand before its fields. ENTRY is two vectors long.
-ENTRY, _, BLANK, ROW_SIZE, MOVED, KEY, TARGET, DISTANCE, SCORE, NEXT_RUN = range(-10, 0)
-CHILDREN, CHILD_COUNT, FINGERPRINT = MOVED, TARGET, DISTANCE  # once the views are done with those
-NOTES = 10
+ENTRY, _, BLANK, ROW_SIZE, BLOCK_WORD, MOVED, KEY, MOVER, DISTANCE, SCORE, NEXT_RUN = range(-11, 0)
+CHILDREN, CHILD_COUNT, FINGERPRINT = MOVED, MOVER, DISTANCE  # once the views are done with those
+NOTES = 11
 MOVES_A_FIELD = 16
 MOST_CHILDREN = 3 * LANES  # of a bundle
 

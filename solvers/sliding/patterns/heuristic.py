@@ -1,7 +1,7 @@
 """A plan's tables, loaded and laid out for the kernels."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +12,7 @@ from puzzlemill.solvers.sliding.patterns.automaton import build_automaton
 from puzzlemill.solvers.sliding.patterns.indexing import Grid, build_index
 from puzzlemill.solvers.sliding.patterns.orders import half_orders
 from puzzlemill.solvers.sliding.patterns.pdbgen import build_pattern
-from puzzlemill.solvers.sliding.patterns.plans import Pattern, Plan
+from puzzlemill.solvers.sliding.patterns.plans import Pattern, Plan, View
 from puzzlemill.solvers.tables import cache
 from puzzlemill.solvers.tables.files import Table
 
@@ -22,10 +22,11 @@ CELL_SLOTS = 32  # whole vectors, with room for every cell
 # The words of a pattern's row.
 BITS, ROW_BYTES, GOAL_KEY = range(3)
 PATTERN_WORDS = 3
-# The words of a view's row: its patterns, from and up to; then, in 32 bits for each cell, the cell
-# that stands for it in the view's tables.
-FIRST_PATTERN, END_PATTERN, IMAGE = range(3)
-VIEW_WORDS = IMAGE + CELL_SLOTS // 2
+# The words of a view's row: its patterns, from and up to; then 32 bits for each cell, which hold
+# the cell that stands for it in each pattern's table, the first pattern's lowest.
+FIRST_PATTERN, END_PATTERN, IMAGES = range(3)
+CELL_BITS = 5
+VIEW_WORDS = IMAGES + CELL_SLOTS // 2
 
 Fetch = Callable[[str, cache.Build], Table]
 
@@ -50,7 +51,9 @@ class Heuristic(NamedTuple):
 
 class Tables(NamedTuple):
     heuristic: Heuristic
-    arrays: list[Array]  # held so that the memory behind those addresses is not freed
+    # These also keep the memory behind the addresses from being freed.
+    arrays: list[Array]
+    bits: dict[Pattern, Array]
 
 
 def load(plan: Plan, budget: Budget) -> Tables:
@@ -78,7 +81,7 @@ def first_views(tables: Tables, count: int) -> Heuristic:
 
 
 def is_built(plan: Plan) -> bool:
-    names = {_pattern_name(pattern) for view in plan.views for pattern in view.patterns}
+    names = map(_pattern_name, plan.patterns)
     return all(cache.exists(name, VERSION) for name in names)
 
 
@@ -88,39 +91,39 @@ def _pattern_name(pattern: Pattern) -> str:
 
 def _lay_out(plan: Plan, fetch: Fetch) -> Tables:
     rows, cols, home = plan.frame
-    patterns = [pattern for view in plan.views for pattern in view.patterns]
-    tiles, depth = max(pattern.tiles for pattern in patterns), plan.pruning_depth
+    tiles, depth = max(pattern.tiles for pattern in plan.patterns), plan.pruning_depth
     index = fetch(f"blocks-{rows}x{cols}-{tiles}", lambda _: build_index(rows, cols, tiles))
     pruning = fetch(
         f"pruning-{rows}x{cols}-{depth}", functools.partial(build_automaton, rows, cols, depth)
     )
-    built = {
-        pattern: fetch(_pattern_name(pattern), functools.partial(build_pattern, pattern, index))
-        for pattern in dict.fromkeys(patterns)
+    bits = {
+        one: fetch(_pattern_name(one), functools.partial(build_pattern, one, index))["bits"]
+        for one in plan.patterns
     }
-    bits = [built[pattern]["bits"] for pattern in patterns]
-    arrays = [
-        _view_rows(plan),
-        np.array(list(map(_pattern_row, patterns, bits)), np.int64),
+    shared = [
         *(index[name] for name in ("low", "high", "blocks")),
         half_orders(),
         *(pruning[name] for name in ("starts", "next")),
     ]
-    addresses = [array.ctypes.data for array in arrays]
     grid, longest = Grid.of(rows, cols), rows * cols * (rows + cols)
-    heuristic = Heuristic(grid, home, longest, len(plan.views), len(patterns), *addresses)
-    return Tables(heuristic, arrays + bits)
+    no_views = Heuristic(grid, home, longest, 0, 0, 0, 0, *(array.ctypes.data for array in shared))
+    return with_views(Tables(no_views, shared, bits), plan.views)
 
 
-def _pattern_row(pattern: Pattern, bits: Array) -> tuple[int, ...]:
-    key = pattern.tiles << pattern.rows * pattern.cols | pattern.mask
-    return bits.ctypes.data, bits.strides[0], key
-
-
-def _view_rows(plan: Plan) -> Array:
-    rows, first = np.zeros((len(plan.views), VIEW_WORDS), np.int64), 0
-    for row, view in zip(rows, plan.views, strict=True):
-        row[[FIRST_PATTERN, END_PATTERN]] = first, first + len(view.patterns)
-        row[IMAGE:].view(np.int32)[: len(view.image)] = view.image
-        first += len(view.patterns)
-    return rows
+def with_views(tables: Tables, views: Sequence[View]) -> Tables:
+    """Other views on the same tables."""
+    view_rows, pattern_rows = np.zeros((len(views), VIEW_WORDS), np.int64), []
+    for row, view in zip(view_rows, views, strict=True):
+        row[[FIRST_PATTERN, END_PATTERN]] = len(pattern_rows), len(pattern_rows) + len(view)
+        for number, (pattern, image) in enumerate(view):
+            row[IMAGES:].view(np.int32)[: len(image)] |= np.array(image) << CELL_BITS * number
+            bits, key = tables.bits[pattern], pattern.tiles << len(image) | pattern.mask
+            pattern_rows.append((bits.ctypes.data, bits.strides[0], key))
+    own = view_rows, np.array(pattern_rows, np.int64)
+    heuristic = tables.heuristic._replace(
+        view_count=len(views),
+        pattern_count=len(pattern_rows),
+        views=own[0].ctypes.data,
+        patterns=own[1].ctypes.data,
+    )
+    return Tables(heuristic, [*own, *tables.arrays], tables.bits)

@@ -13,17 +13,18 @@ import numpy as np
 from puzzlemill.solvers.compiling import step
 from puzzlemill.solvers.sliding.patterns.bundles import (
     BLANK,
+    BLOCK_WORD,
     DISTANCE,
     ENTRY,
     KEY,
     LEFT,
     MOVED,
+    MOVER,
     NEXT_RUN,
     ROW_SIZE,
     RUN,
     SCORE,
     SLOTS,
-    TARGET,
     get,
     list_children,
     prefetch_states,
@@ -31,9 +32,10 @@ from puzzlemill.solvers.sliding.patterns.bundles import (
 )
 from puzzlemill.solvers.sliding.patterns.heuristic import (
     BITS,
+    CELL_BITS,
     END_PATTERN,
     FIRST_PATTERN,
-    IMAGE,
+    IMAGES,
     PATTERN_WORDS,
     ROW_BYTES,
     VIEW_WORDS,
@@ -57,7 +59,7 @@ from puzzlemill.solvers.sliding.patterns.memory import beyond, items_at, prefetc
 from puzzlemill.solvers.sliding.patterns.orders import HALF_BITS, resequenced
 
 # A stage writes over the notes that it has used up.
-BLOCK_WORD, ROW_START, BLOCK = KEY, ROW_SIZE, BLANK
+ROW_START, BLOCK = ROW_SIZE, BLANK
 
 
 @step
@@ -66,7 +68,7 @@ def judge(heuristic: Heuristic, bundles: Any, size: int, count: int) -> None:
     views = items_at(heuristic.views, np.int64)
     for number in range(heuristic.view_count):
         view = beyond(views, number * VIEW_WORDS)
-        for at in range(count + 3):
+        for at in range(count + 4):
             bundle = beyond(bundles, at * size)
             if at < count:
                 if number:
@@ -75,10 +77,14 @@ def judge(heuristic: Heuristic, bundles: Any, size: int, count: int) -> None:
             if 0 <= at - 1 < count:
                 _rank(heuristic, beyond(bundle, -size))
             if 0 <= at - 2 < count:
-                _address(heuristic, beyond(bundle, -2 * size))
-            if at >= 3:
+                words = beyond(bundle, BLOCK_WORD * LANES - 2 * size)
                 for lane in range(LANES):
-                    prefetch(_entries(beyond(bundle, -3 * size))[lane])
+                    prefetch(heuristic.blocks + 4 * words[lane])
+            if 0 <= at - 3 < count:
+                _address(heuristic, beyond(bundle, -3 * size))
+            if at >= 4:
+                for lane in range(LANES):
+                    prefetch(_entries(beyond(bundle, -4 * size))[lane])
     for at in range(count):
         _read(beyond(views, (heuristic.view_count - 1) * VIEW_WORDS), beyond(bundles, at * size))
         list_children(beyond(bundles, at * size))
@@ -86,40 +92,44 @@ def judge(heuristic: Heuristic, bundles: Any, size: int, count: int) -> None:
 
 
 @step
-def _cell_in_view(heuristic: Heuristic, view: Any, run: Lanes) -> Lanes:
-    """The cell of the run's blank, in the view."""
-    cells, cell = items_at(beyond(view, IMAGE), np.int32), run >> 2 & 31
-    image, first = pick(load(cells, 0), cell), LANES
+def _images(heuristic: Heuristic, view: Any, run: Lanes) -> Lanes:
+    """The cell of the run's blank, as each of the view's patterns has it: CELL_BITS for each."""
+    cells, cell = items_at(beyond(view, IMAGES), np.int32), run >> 2 & 31
+    images, first = pick(load(cells, 0), cell), LANES
     while first < heuristic.grid.cells:
-        image = where(cell >= first, pick(load(cells, first), cell), image)
+        images = where(cell >= first, pick(load(cells, first), cell), images)
         first += LANES
-    return image
+    return images
 
 
 @step
 def _slide(heuristic: Heuristic, view: Any, bundle: Any) -> None:
     """Move the tile in the pattern that it belongs to."""
-    blank = _cell_in_view(heuristic, view, get(bundle, NEXT_RUN))
-    source, target = 1 << blank, 1 << _cell_in_view(heuristic, view, get(bundle, RUN))
-    key = slot = row_bytes = distance = every_lane(0)
-    table = every_address(0)
-    for number in range(view[FIRST_PATTERN], view[END_PATTERN]):
-        pattern = beyond(items_at(heuristic.patterns, np.int64), number * PATTERN_WORDS)
-        its_key, its_slot = get(bundle, SLOTS + 2 * number), get(bundle, SLOTS + 2 * number + 1)
-        moves = its_key & source != 0
-        put(bundle, SLOTS + 2 * number, where(moves, its_key ^ (source | target), its_key))
+    sources = _images(heuristic, view, get(bundle, NEXT_RUN))
+    pattern = beyond(items_at(heuristic.patterns, np.int64), view[FIRST_PATTERN] * PATTERN_WORDS)
+    fields = beyond(bundle, (SLOTS + 2 * view[FIRST_PATTERN]) * LANES)
+    key, slot, mover = get(fields, 0), get(fields, 1), every_lane(0)
+    table, row_bytes = every_address(pattern[BITS]), every_lane(pattern[ROW_BYTES])
+    distance = slot
+    for number in range(1, view[END_PATTERN] - view[FIRST_PATTERN]):
+        pattern = beyond(pattern, PATTERN_WORDS)
+        its_key, its_slot = get(fields, 2 * number), get(fields, 2 * number + 1)
+        moves = its_key >> (sources >> CELL_BITS * number & 31) & 1 != 0
         key, slot = where(moves, its_key, key), where(moves, its_slot, slot)
+        mover = where(moves, CELL_BITS * number, mover)
         table = where(moves, pattern[BITS], table)
         row_bytes = where(moves, pattern[ROW_BYTES], row_bytes)
-        distance += its_slot & 255
+        distance += its_slot
+    blank = sources >> mover & 31
+    source, target = 1 << blank, 1 << (_images(heuristic, view, get(bundle, RUN)) >> mover & 31)
     before, after = ones_in(key & source - 1), ones_in((key ^ source) & target - 1)
     put(bundle, MOVED, resequenced(slot, 3 * before + 8, 3 * after + 8))
     put(bundle, KEY, key ^ (source | target))
     put(bundle, BLANK, blank)
     put(bundle, ENTRY, table)
     put(bundle, ROW_SIZE, row_bytes)
-    put(bundle, TARGET, target)
-    put(bundle, DISTANCE, distance)
+    put(bundle, MOVER, mover)
+    put(bundle, DISTANCE, distance & 255)
 
 
 @step
@@ -144,13 +154,18 @@ def _address(heuristic: Heuristic, bundle: Any) -> None:
 @step
 def _read(view: Any, bundle: Any) -> None:
     """The entry is bit 1 of the new distance, which is the old one plus or minus 1."""
-    moved, target, left = get(bundle, MOVED), get(bundle, TARGET), get(bundle, LEFT)
+    moved, key, left = get(bundle, MOVED), get(bundle, KEY), get(bundle, LEFT)
     bit = gather_from(load(_entries(bundle), 0)) >> (get(bundle, BLOCK) & 31)
     change = ((bit << 1 ^ moved - 1) & 2) - 1
-    for number in range(view[FIRST_PATTERN], view[END_PATTERN]):
-        field = SLOTS + 2 * number
-        moves = get(bundle, field) & target != 0
-        put(bundle, field + 1, opaque(where(moves, moved + change, get(bundle, field + 1))))
+    fields, mover = beyond(bundle, (SLOTS + 2 * view[FIRST_PATTERN]) * LANES), get(bundle, MOVER)
+    for number in range(view[END_PATTERN] - view[FIRST_PATTERN]):
+        moves = mover == CELL_BITS * number
+        put(fields, 2 * number, opaque(where(moves, key, get(fields, 2 * number))))
+        put(
+            fields,
+            2 * number + 1,
+            opaque(where(moves, moved + change, get(fields, 2 * number + 1))),
+        )
     distance = get(bundle, DISTANCE) + change
     put(bundle, LEFT, where(left >= distance, left, -1))
     put(bundle, SCORE, get(bundle, SCORE) + distance)

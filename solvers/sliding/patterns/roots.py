@@ -12,11 +12,12 @@ from puzzlemill.solvers.sliding.patterns.automaton import ALLOWED_SHIFT
 from puzzlemill.solvers.sliding.patterns.bundles import LATER, LEFT, RUN, SLOTS, path_field
 from puzzlemill.solvers.sliding.patterns.heuristic import (
     BITS,
+    CELL_BITS,
     CELL_SLOTS,
     END_PATTERN,
     FIRST_PATTERN,
     GOAL_KEY,
-    IMAGE,
+    IMAGES,
     PATTERN_WORDS,
     ROW_BYTES,
     VIEW_WORDS,
@@ -43,10 +44,11 @@ def make_root(heuristic: Heuristic, board: Any, root: Any) -> int:
     root[RUN] = items_at(heuristic.starts, np.int32)[blank]
     for at in range(heuristic.view_count):
         view = beyond(items_at(heuristic.views, np.int64), at * VIEW_WORDS)
-        image, total = items_at(beyond(view, IMAGE), np.int32), 0
-        for cell in range(grid.cells):
-            goal_of[image[cell]] = image[board[cell]]
+        images, total = items_at(beyond(view, IMAGES), np.int32), 0
         for number in range(view[FIRST_PATTERN], view[END_PATTERN]):
+            shift = CELL_BITS * (number - view[FIRST_PATTERN])
+            for cell in range(grid.cells):
+                goal_of[images[cell] >> shift & 31] = images[board[cell]] >> shift & 31
             pattern = beyond(items_at(heuristic.patterns, np.int64), number * PATTERN_WORDS)
             goal_key = pattern[GOAL_KEY]
             key, sequence, parity, placed = goal_key >> grid.cells << grid.cells, IN_ORDER, 0, 0
@@ -56,7 +58,7 @@ def make_root(heuristic: Heuristic, board: Any, root: Any) -> int:
                     sequence ^= (placed ^ count_ones(goal_key & (1 << goal) - 1)) << 3 * placed
                     key, placed = key | 1 << cell, placed + 1
                     parity ^= (grid.dark >> cell ^ grid.dark >> goal) & 1
-            _locate(heuristic, pattern, key, sequence, image[blank], place)
+            _locate(heuristic, pattern, key, sequence, images[blank] >> shift & 31, place)
             distance = _walk_down(heuristic, pattern, place, parity)
             root[SLOTS + 2 * number], root[SLOTS + 2 * number + 1] = key, sequence << 8 | distance
             total += distance
@@ -96,10 +98,7 @@ def _walk_down(heuristic: Heuristic, pattern: Any, place: Any, parity: int) -> i
                 source = lowest_one(sources)
                 sources &= sources - 1
                 target = source - offset_of(grid, move)
-                moved = key ^ 1 << source ^ 1 << target
-                before = 3 * count_ones(key & (1 << source) - 1)
-                after = 3 * count_ones(moved & (1 << target) - 1)
-                sequence = resequenced(place[SEQUENCE], before, after)
+                moved, sequence = _slid(key, place[SEQUENCE], source, target)
                 _locate(heuristic, pattern, moved, sequence, source, beyond(neighbours, end))
                 end += PLACE_WORDS
         at, nearer = 0, (residue - distance - 1) >> 1 & 1
@@ -131,3 +130,33 @@ def _locate(
 @step
 def _bit_at(place: Any) -> int:
     return int(items_at(place[ENTRY] >> 3, np.uint8)[0] >> (place[ENTRY] & 7) & 1)
+
+
+@step
+def distance_after(
+    heuristic: Heuristic, view: Any, root: Any, cells: Any, length: int, entries: Any
+) -> int:
+    """For a view of one pattern: its distance once the blank has walked over so many more cells."""
+    number, place, count = view[FIRST_PATTERN], on_stack(PLACE_WORDS), 0
+    pattern = beyond(items_at(heuristic.patterns, np.int64), number * PATTERN_WORDS)
+    images = items_at(beyond(view, IMAGES), np.int32)
+    key, slot = root[SLOTS + 2 * number], root[SLOTS + 2 * number + 1]
+    sequence, distance = slot >> 8, slot & 255
+    for at in range(length):
+        source, target = images[cells[at + 1]], images[cells[at]]
+        if key >> source & 1:
+            key, sequence = _slid(key, sequence, source, target)
+            _locate(heuristic, pattern, key, sequence, source, place)
+            entries[count] = place[ENTRY]
+            count += 1
+    for at in range(count):
+        place[ENTRY] = entries[at]
+        distance += ((_bit_at(place) << 1 ^ distance - 1) & 2) - 1
+    return int(distance)
+
+
+@step
+def _slid(key: int, sequence: int, source: int, target: int) -> tuple[int, int]:
+    moved = key ^ 1 << source ^ 1 << target
+    before = 3 * count_ones(key & (1 << source) - 1)
+    return moved, resequenced(sequence, before, 3 * count_ones(moved & (1 << target) - 1))
