@@ -112,7 +112,8 @@ def _lay_out(plan: Plan, fetch: Fetch) -> Tables:
 
 def with_views(tables: Tables, views: Sequence[View]) -> Tables:
     """Other views on the same tables."""
-    view_rows, pattern_rows = np.zeros((len(views), VIEW_WORDS), np.int64), []
+    view_rows = np.zeros((len(views), VIEW_WORDS), np.int64)
+    pattern_rows: list[tuple[int, int, int]] = []
     for row, view in zip(view_rows, views, strict=True):
         row[[FIRST_PATTERN, END_PATTERN]] = len(pattern_rows), len(pattern_rows) + len(view)
         for number, (pattern, image) in enumerate(view):
