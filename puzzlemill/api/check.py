@@ -11,7 +11,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from puzzlemill.api.options import LONGEST_LABEL, is_id
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import Score
 from puzzlemill.errors import InputError, PuzzlemillError
@@ -36,7 +35,7 @@ if TYPE_CHECKING:
 SHEET_FIELD = "answers"
 
 
-class Attempt:
+class Submission:
     """The records with one set of claims: those in their columns, or those of one `--answers`."""
 
     def __init__(
@@ -69,19 +68,14 @@ class Attempt:
                 yield self._with_path(claimed, self.path) if len(options.answers) > 1 else claimed
             self.surplus = sheet.surplus
 
-    def submit(
-        self, backend: Backend, key: str | None = None, name: str | None = None, **terms: Any
-    ) -> Batch:
-        """Store the records as a batch of their own. One among several is named for its student."""
+    def submit(self, backend: Backend, key: str | None = None, **terms: Any) -> Batch:
+        """Store the records as a batch of their own."""
         from puzzlemill.api.batch import Batch
         from puzzlemill.api.submit import submit
 
         if key and len(self._options.answers) > 1:
             key = f"{key}/{self._number + 1}"
-        if name is None and self.student and len(self._options.answers) > 1:
-            name = f"student {self.student}" if is_id(self.student) else self.student
-            name = name[-LONGEST_LABEL:]
-        batch = submit(backend, self.records(), key=key, name=name, about=self._about, **terms)
+        batch = submit(backend, self.records(), key=key, about=self._about, **terms)
         if backend.row(batch).outline.get("surplus", self.surplus) != self.surplus:
             raise InputError(
                 f"the key {key!r} belongs to batch {batch}, which was given another number of"
@@ -116,7 +110,7 @@ class Attempt:
         return replace(records, claim=json_texts(claims))
 
     def _with_path(self, records: Records, path: str) -> Records:
-        """Many attempts share one output, so each row names its own."""
+        """Many submissions share one output, so each row names its own."""
         name = SHEET_FIELD
         while name in self._spool.fields:
             name += "_"
@@ -130,13 +124,13 @@ class Attempt:
 
 
 @contextmanager
-def attempts(
+def submissions(
     records: Iterable[Records],
     options: CheckOptions,
     reporter: Reporter,
     upload: IO[bytes] | None = None,
-) -> Iterator[list[Attempt]]:
-    """The input is read once, and to its end, however many attempts there are.
+) -> Iterator[list[Submission]]:
+    """The input is read once, and to its end, however many submissions there are.
 
     An `upload` holds the answers, and their one path is then only a label.
     """
@@ -155,7 +149,7 @@ def attempts(
                 f" {error.strerror or error}; TMPDIR names another folder"
             ) from None
         yield [
-            Attempt(spool, options, n, upload, reporter.note)
+            Submission(spool, options, n, upload, reporter.note)
             for n in range(len(options.answers) or 1)
         ]
 

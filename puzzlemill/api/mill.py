@@ -110,7 +110,7 @@ class Mill:
 
         `answers` is one student's output: a path to a file, folder or zip, or a binary file.
         """
-        from puzzlemill.api.check import attempts, records_of
+        from puzzlemill.api.check import records_of, submissions
 
         checks.cores(workers)
         upload = answers if hasattr(answers, "readinto") else None
@@ -134,9 +134,14 @@ class Mill:
             records = records_of(source)
         else:
             raise InputError("a stored batch keeps its rules, and takes no options for reading")
-        with attempts(records, wanted, reporter, upload) as [attempt]:
-            batch = attempt.submit(
-                self.backend, key, name, priority=priority, time_limit=time_limit, fields=fields
+        with submissions(records, wanted, reporter, upload) as [submission]:
+            batch = submission.submit(
+                self.backend,
+                key,
+                name=name,
+                priority=priority,
+                time_limit=time_limit,
+                fields=fields,
             )
         return Batch(self.backend, batch.id, workers)
 
@@ -156,13 +161,17 @@ class Mill:
         return deleted
 
     def batch(self, reference: int | str | None = None) -> Batch:
-        """By id, or the latest of that name, or the latest of all."""
+        """By id; or the latest of that name, or else of that student; or the latest of all."""
         if isinstance(reference, str):
             text = storable(reference)
             reference = int(text[:30]) if checks.is_id(text) else text
         elif reference is not None:
             reference = operator.index(reference)
         row = batches.find(self._database, reference)
+        if row is None and isinstance(reference, str):
+            for status in self.batches(None):
+                if status.student == reference:
+                    return Batch(self.backend, status.batch)
         if row is None:
             which = "no batch yet" if reference is None else f"no batch {reference!r}"
             raise NotFound(f"there is {which} in {self._database.name}")

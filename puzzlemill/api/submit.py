@@ -26,7 +26,7 @@ WRITE_CHUNKS = 500
 POLL_SECONDS = 0.1
 
 
-class Terms(NamedTuple):
+class BatchTerms(NamedTuple):
     name: str | None
     key: str | None
     priority: int
@@ -48,7 +48,7 @@ def submit(
 
     `about` is asked after the last record, for what a check adds to the batch's outline.
     """
-    terms = Terms(
+    terms = BatchTerms(
         checks.name(name), checks.key(key), checks.priority(priority), checks.seconds(time_limit)
     )
     outliner = Outliner(checks.fields(fields), key is not None, about)
@@ -61,7 +61,9 @@ def submit(
     return batch
 
 
-def _store(database: Database, records: Iterable[Records], terms: Terms, outliner: Outliner) -> int:
+def _store(
+    database: Database, records: Iterable[Records], terms: BatchTerms, outliner: Outliner
+) -> int:
     """After an error, nothing of this call is left."""
     numbering = Numbering()
     chunks = outliner.watch(numbering.chunks(records, terms.time_limit))

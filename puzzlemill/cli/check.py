@@ -27,7 +27,7 @@ from puzzlemill.formats.writing.table import ROWS
 
 if TYPE_CHECKING:
     from puzzlemill.api.batch import Batch
-    from puzzlemill.api.check import Attempt
+    from puzzlemill.api.check import Submission
 
 
 def _wording_may_be_the_answers(command: options.Command) -> options.Command:
@@ -155,7 +155,7 @@ def check(
     if no_wait and (output.to != "table" or output.file):
         raise click.UsageError("--no-wait prints only the batch's id; `results` writes its rows")
 
-    from puzzlemill.api.check import attempts, records_of
+    from puzzlemill.api.check import records_of, submissions
 
     records = read_inputs(inputs, wanted.reading(reading), note)
     with ExitStack() as opened:
@@ -173,7 +173,7 @@ def check(
             if stored.status().state != "done":
                 wait_for(stored, workers)
             records = records_of(stored)
-        with attempts(output.fitting(records), wanted, REPORTER) as made:
+        with submissions(output.fitting(records), wanted, REPORTER) as made:
             output.spare_answers(wanted.answers, made[0].inputs)
             if mill is None:
                 return _report_unstored(made, output, by, terms, workers)
@@ -205,18 +205,18 @@ def _check_usage(
 
 
 def _report(
-    queued: Sequence[tuple[Batch, Attempt | None]],
+    queued: Sequence[tuple[Batch, Submission | None]],
     output: Output,
     by: str | None,
     workers: int | None,
     db: str | None,
 ) -> int:
     scores = []
-    for batch, attempt in queued:
+    for batch, submission in queued:
         status = wait_for(batch, workers)
         score = Score.of(batch.stats(by_file=by == "file"), status.state)
         score = score._replace(student=status.student)
-        scores.append(attempt.signed(score) if attempt else score)
+        scores.append(submission.signed(score) if submission else score)
     if by:
         return write_scores(scores, by, output)
     if len(queued) == 1 or not output.is_for_people:
@@ -227,7 +227,7 @@ def _report(
 
 
 def _report_unstored(
-    attempts: Sequence[Attempt],
+    submissions: Sequence[Submission],
     output: Output,
     by: str | None,
     terms: dict[str, Any],
@@ -236,17 +236,17 @@ def _report_unstored(
     from puzzlemill.api.unstored import UnstoredBatch
 
     time_limit, fields = terms["time_limit"], terms["fields"]
-    batches = [UnstoredBatch(each.records(), time_limit, REPORTER, fields) for each in attempts]
+    batches = [UnstoredBatch(each.records(), time_limit, REPORTER, fields) for each in submissions]
     layout = replace(batches[0].layout, total=None, more="add --to jsonl, or -o FILE")
     pages = (page for batch in batches for page in batch.pages(checks.cores(workers)))
-    if by or (len(attempts) > 1 and output.is_for_people):
+    if by or (len(submissions) > 1 and output.is_for_people):
         deque(pages, 0)
     elif output.to == "table":
         first, faulty = _first_pages(pages)
         output.write(faulty if _hides_the_right(output, batches[0].score()) else first, layout)
     else:
         output.write(pages, layout)
-    scores = [each.signed(batch.score()) for each, batch in zip(attempts, batches, strict=True)]
+    scores = [each.signed(batch.score()) for each, batch in zip(submissions, batches, strict=True)]
     if by:
         return write_scores(scores, by, output)
     return announce(scores, on_stdout=output.is_for_people)

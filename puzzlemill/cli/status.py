@@ -52,7 +52,7 @@ def print_batches(batches: Sequence[BatchStatus]) -> None:
         (
             one.batch,
             one.name,
-            None if one.student == one.name else one.student,
+            one.student,
             one.state,
             f"{one.done:,} of {one.total:,}",
             one.priority or None,

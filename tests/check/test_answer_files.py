@@ -169,7 +169,8 @@ def test_scores_by_student_and_file(students):
         "bob,3,in/2.in,1,0,0,0,1,0,0",
     ]
     batches = json.loads(run("status --to json").stdout)["batches"]
-    assert [batch["name"] for batch in batches] == ["bob", "ann", "student 42"]
+    assert [batch["student"] for batch in batches] == ["bob", "ann", "42"]
+    assert {batch["name"] for batch in batches} == {None}
     assert "in/2.in  0/1" in run("stats bob --by file").stdout
     assert "in/2.in" in run("check in --answers st/bob/out --by file --no-store").stdout
     run(f"check in --answers {students} --name week")

@@ -22,6 +22,11 @@ RIGHT = [
     f"Step 1: Move the blank left, so 5 goes right.\n{DRAWN}\n\nStep 2: Move up\n{DRAWN}\n\n"
     "Step 3: right\nStep 4: right\nStep 5: down\n\nIt is solved in 5 moves.",
     "1. Slide tile 5 right\n2. Slide tile 4 down\n3. Move 1 left\n4. Tile 2 left\n5. Tile 3 up",
+    "1. L 2. U 3. R 4. R 5. D",
+    "Do this: 1) left, 2) up, 3) right twice, 4) down.",
+    "Step 1: move left. Step 2: move up. Step 3: right. Step 4: right. Step 5: down.",
+    "- Move the blank left, up, right, right and down.",
+    "Possible moves: up, left, right.\n\nI choose left, up, right, right, down.",
     "Slide tile 5, then tile 4, tile 1, tile 2 and tile 3.",
     f"Start:\n```\n{DRAWN}\n```\nPlay:\n```text\nL\nU\nR\nR\nD\n```\nEnd:\n```\n1 2 3\n4 5 0\n```",
     'Here it is:\n```json\n{"moves": ["left", "up", "right", "right", "down"], "count": 5}\n```',

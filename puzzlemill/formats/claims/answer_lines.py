@@ -11,7 +11,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby, islice
 
-from puzzlemill.formats.claims.words import Line, is_sentence, sort_of
+from puzzlemill.formats.claims.words import LineSort, is_sentence, sort_of
 
 Grouping = Callable[[Iterator[str]], Iterator[str]]
 
@@ -27,17 +27,17 @@ class AnswerLines:
     def __init__(self, lines: Iterable[str], puzzles: int, may_alternate: bool) -> None:
         self._copy = tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n")  # noqa: SIM115
         total = last_filled = sentences = paired = runs = 0
-        sorts: Counter[Line] = Counter()
-        is_spaced, any_agrees, before, above = True, False, Line.OTHER, ""
+        sorts: Counter[LineSort] = Counter()
+        is_spaced, any_agrees, before, above = True, False, LineSort.OTHER, ""
         for total, whole in enumerate(lines, 1):
             line = whole.strip().strip("\x1a")
             self._copy.write(line + "\n")
             if line:
                 sort = sort_of(line)
                 sorts[sort] += 1
-                paired += sort is Line.MOVES and before is Line.SOLVED
-                runs += sort is Line.MOVES and bool(_LETTER_RUN.fullmatch(line))
-                any_agrees |= sort is Line.MOVES and above in (
+                paired += sort is LineSort.MOVES and before is LineSort.SOLVED
+                runs += sort is LineSort.MOVES and bool(_LETTER_RUN.fullmatch(line))
+                any_agrees |= sort is LineSort.MOVES and above in (
                     str(len(line)),
                     str(len(line.split())),
                 )
@@ -48,16 +48,18 @@ class AnswerLines:
         groupings: list[Grouping] = []
         if filled > puzzles and sentences:
             groupings = [_below_sentences]
-        elif paired == sorts[Line.MOVES] == sorts[Line.SOLVED] > 0:
+        elif paired == sorts[LineSort.MOVES] == sorts[LineSort.SOLVED] > 0:
             # With a line for each puzzle, only a number that counts the moves below it is a length.
             are_pairs = not may_alternate and (filled < puzzles or any_agrees)
             groupings = [_below_lengths] * (filled > puzzles or are_pairs)
         elif filled > puzzles:
             tried: list[Grouping] = [_below_lengths, _below_lengths_or_counted]
-            if sorts[Line.MOVES] == filled and not runs:  # a move, or a board's row, on each line
+            if (
+                sorts[LineSort.MOVES] == filled and not runs
+            ):  # a move, or a board's row, on each line
                 tried += [_paragraphs, _whole_text]
             groupings = [group for group in tried if self._count(group) == puzzles]
-            groupings += [_below_lengths] * (paired == sorts[Line.SOLVED] > 0)
+            groupings += [_below_lengths] * (paired == sorts[LineSort.SOLVED] > 0)
 
         if groupings:
             self.count, self._answers = self._count(groupings[0]), groupings[0](self._lines())
@@ -104,7 +106,7 @@ def _below_sentences(lines: Iterator[str]) -> Iterator[str]:
             if answer:
                 yield "\n".join(answer)
             answer = [line]
-        elif answer and sort_of(line) is Line.MOVES:
+        elif answer and sort_of(line) is LineSort.MOVES:
             answer.append(line)
     if answer:
         yield "\n".join(answer)
@@ -116,13 +118,13 @@ def _below_lengths(lines: Iterator[str], counted: bool = False) -> Iterator[str]
     takes_moves, tiles_left = False, 0
     for line in filter(None, lines):
         sort = sort_of(line)
-        if takes_moves and (sort is Line.MOVES or (tiles_left and line.isdecimal())):
+        if takes_moves and (sort is LineSort.MOVES or (tiles_left and line.isdecimal())):
             answer.append(line)
-            tiles_left = 0 if sort is Line.MOVES else tiles_left - 1
+            tiles_left = 0 if sort is LineSort.MOVES else tiles_left - 1
             continue
         if answer:
             yield from _unless_cut_short(answer, tiles_left)
-        answer, takes_moves = [line], sort in (Line.SOLVED, Line.ZERO)
+        answer, takes_moves = [line], sort in (LineSort.SOLVED, LineSort.ZERO)
         tiles_left = int(line) if counted and takes_moves and line.isdecimal() else 0
     yield from _unless_cut_short(answer, tiles_left) if answer else ()
 

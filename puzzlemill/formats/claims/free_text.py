@@ -20,13 +20,17 @@ _BOXED = re.compile(r"\\boxed\{((?:[^{}]|\{[^{}]*\})*+)\}")
 _FENCE = re.compile(r"```(?:[\w+-]*\n)?(.*?)```", re.DOTALL)
 _FINAL = re.compile(r"\bfinal (?:answer|solution|sequence)\b(?: is\b)?", _I)
 _LABEL = re.compile(
-    r"""\b(?:answer|solution|moves|sequence|path)(?:["'* ]{0,4}[:=]| (?:is|are)\b)""", _I
+    r"(?<!possible )(?<!available )(?<!legal )(?<!valid )"
+    r"""\b(?:answer|solution|moves|sequence|path)(?:["'* ]{0,4}[:=]| (?:is|are)\b)""",
+    _I,
 )
 _LATEX = re.compile(r"\\(up|down|left|right)arrow|\\(?:left|right)\b|\\[a-z]+|\\.", _I)
 _MARKUP = re.compile(r"\*\*|(?<![)\w])\*|\*(?! ?[0-9])|[`${}#]|</?[a-z_]+>", _I)
 _ARROW_FOR = {"up": "↑", "down": "↓", "left": "←", "right": "→"}
 
 _ITEM = re.compile(r"\s*(?:[-•+]\s+)?(?:(?:step|move) ?[0-9]+ ?[:.)]|[0-9]+[.):]\s)|\s*[-•+]\s", _I)
+_FIRST_ITEM = re.compile(r"(?:^|: ?)1[.)] |\bstep 1[:.)]", _I)
+_BEFORE_AN_ITEM = re.compile(r"(?<!step)(?<!move)(?<!tile) (?=(?:step )?[0-9]{1,5}[.):] )", _I)
 _BULLET = re.compile(r"^([ \t]*)\*(?= )", re.MULTILINE)
 _SENTENCE_END = re.compile(r"(?<=[.!?:])\s+|:")
 _JOINING_WORD = re.compile(r"\b(?:and|then|finally)\b", _I)
@@ -146,7 +150,9 @@ def _passages(text: str) -> Iterator[_Passage]:
             if not re.search(r"\b0\b", moves):  # with a blank, it is a drawing of the puzzle
                 yield _Passage(moves, moves.isdigit())
         elif sort == "item":
-            yield from _passage_of([step for item in texts for step in _steps_of_item(item)])
+            steps = [_steps_of_item(item) for item in texts]
+            # In a list of several, an item is one move, and the rest of it explains that move.
+            yield from _passage_of([each[0] for each in steps if each] if steps[1:] else steps[0])
         elif sort == "prose":
             prose = " ".join(texts)
             runs = _LETTER_RUN.findall(prose)
@@ -156,7 +162,7 @@ def _passages(text: str) -> Iterator[_Passage]:
 def _pieces(text: str) -> Iterator[tuple[str, str]]:
     """List items and sentences, each with its sort. A list may have empty lines within it."""
     in_list = False
-    for line in text.splitlines():
+    for line in _with_items_on_lines(text):
         if item := _ITEM.match(line):
             in_list = True
             yield "item", line[item.end() :]
@@ -171,6 +177,12 @@ def _pieces(text: str) -> Iterator[tuple[str, str]]:
                     yield "unsolvable" if _UNSOLVABLE.search(sentence) else "prose", sentence
 
 
+def _with_items_on_lines(text: str) -> Iterator[str]:
+    """A list may be written within one line: `1. up 2. left`."""
+    for line in text.splitlines():
+        yield from _BEFORE_AN_ITEM.split(line) if _FIRST_ITEM.search(line) else [line]
+
+
 def _is_drawing(line: str) -> bool:
     return not re.search(rf"[a-z{ARROWS}]", line, _I)
 
@@ -182,10 +194,9 @@ def _as_sequence(text: str) -> str | None:
 
 
 def _steps_of_item(item: str) -> list[tuple[str, str]]:
-    """An item is one move, and the rest of it explains that move."""
     if sequence := _as_sequence(item):
         return [(sequence, "")] if sequence.isdigit() else [("", sequence)]
-    return _steps(item)[:1]
+    return _steps(item)
 
 
 def _steps(prose: str) -> list[tuple[str, str]]:
@@ -194,7 +205,8 @@ def _steps(prose: str) -> list[tuple[str, str]]:
     for step in _STEP.finditer(_IDIOM.sub(" ", _ASIDE.sub(" ", prose))):
         count = (step["count"] or "1").lower()
         direction = step["way"] or step["word"] or step["letter"] or ""
-        steps += [(step["tile"] or "", direction.lower())] * (_COUNTS.get(count) or int(count))
+        repeated = [direction.lower()] * (_COUNTS.get(count) or int(count))
+        steps.append((step["tile"] or "", ", ".join(repeated)))
     return steps
 
 

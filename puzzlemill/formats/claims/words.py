@@ -35,7 +35,7 @@ _PLACES = re.compile(r"\(?[0-9]+, ?[0-9]+\)?(?:,? \(?[0-9]+, ?[0-9]+\)?)*")
 _CASE_NUMBER = re.compile(r"case *#? *[0-9]+ *: *", re.IGNORECASE)
 
 
-class Line(Enum):
+class LineSort(Enum):
     """What a line of a judge's output holds."""
 
     SOLVED = auto()  # a length above 0, or a yes
@@ -94,7 +94,7 @@ def claim_in(lines: str, kind_name: str, moves: str) -> Claim:
     if not (text := _bare(whole)):
         return {"solution": ""}
     head, _, rest = text.partition("\n")
-    if rest and sort_of(head) is not Line.MOVES:
+    if rest and sort_of(head) is not LineSort.MOVES:
         rest = "\n".join(map(_bare, rest.split("\n")))
         # One board alone is no solution: it only repeats the puzzle.
         is_echo = len(re.findall(r"\b0\b", rest)) == 1 and not re.search("[a-z]", rest, _I)
@@ -148,17 +148,17 @@ def _taken(found: free_text.Extract) -> str:
     return f"took {written(found.text, _LONGEST_WORDS)!r} from {found.place}"
 
 
-def sort_of(line: str) -> Line:
+def sort_of(line: str) -> LineSort:
     if not line.strip("UDLR"):
-        return Line.MOVES
+        return LineSort.MOVES
     text = _bare(_text(line))
     if len(text) > 5 and text.isdigit() and sorted(text) == list("0123456789"[: len(text)]):
-        return Line.MOVES  # a board without spaces
+        return LineSort.MOVES  # a board without spaces
     answer = _answer_in(_UNIT.sub("", text))
     if isinstance(answer, int):
-        return Line.SOLVED if answer > 0 else Line.ZERO if answer == 0 else Line.OTHER
+        return LineSort.SOLVED if answer > 0 else LineSort.ZERO if answer == 0 else LineSort.OTHER
     is_moves = _ONLY_MOVES.fullmatch(text) and not _length_and_moves(text)
-    return Line.MOVES if is_moves else Line.OTHER
+    return LineSort.MOVES if is_moves else LineSort.OTHER
 
 
 def other_rule(line: str, kind: Kind, rules: str) -> str | None:

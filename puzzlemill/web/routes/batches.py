@@ -6,7 +6,7 @@ import anyio.to_thread
 from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 
 from puzzlemill.api.backend import Backend
-from puzzlemill.api.check import attempts
+from puzzlemill.api.check import submissions
 from puzzlemill.api.options import read_options
 from puzzlemill.api.status import BatchStats, BatchStatus
 from puzzlemill.api.submit import submit as submit_records
@@ -77,10 +77,10 @@ async def submit(
         given: dict[str, Any] = {**grading, "require": frozenset(listed(options.require))}
         wanted = CheckOptions(**given, answers=(answers.name,) if answers else ())
         records = read_stream(*sent["file"], wanted.reading(reading), lambda _: None)
-        with attempts(
+        with submissions(
             records, wanted, mill.backend.reporter, answers.file if answers else None
-        ) as [attempt]:
-            return attempt.submit(mill.backend, **terms).status()
+        ) as [submission]:
+            return submission.submit(mill.backend, **terms).status()
 
     limit = context.settings.upload_mb
     async with bodies.uploads(request, limit, options.filename, ["answers"]) as sent:
