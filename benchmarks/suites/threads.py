@@ -17,7 +17,7 @@ def run(bench: Bench) -> None:
     board, length = boards[QUICK_BOARD if bench.quick else BOARD]
     seconds, nodes = [], []
     for cores in 1, 2:
-        selection._choice.cache_clear()
+        selection.selector_for.cache_clear()
         start = time.perf_counter()
         result = puzzlemill.solve(
             board, goal="blank-first", time_limit=1e6, workers=cores, fields=["nodes"]

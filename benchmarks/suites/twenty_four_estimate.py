@@ -15,7 +15,8 @@ from benchmarks.harness import Bench
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.search import END, START, Part
-from puzzlemill.solvers.sliding.patterns import selection
+from puzzlemill.solvers.sliding.patterns import heuristic, selection
+from puzzlemill.solvers.sliding.patterns.plans import tiling_plan
 from puzzlemill.solvers.sliding.provers import Prover
 from puzzlemill.solvers.sliding.symmetry import orientation_of
 
@@ -37,12 +38,14 @@ def run(bench: Bench) -> None:
 
 def _hours(board: Array, length: int, random: Random) -> tuple[float, float]:
     """For the iterations below the optimum, and for the one at it."""
-    problems = []
+    ways = []
     for start, goal in (board, korf_felner.GOAL), (korf_felner.GOAL, board):
         orientation = orientation_of(goal)
-        problems.append((orientation.frame, orientation.enter(start, goal)))
-    easier = max(problems, key=lambda problem: selection.choose(*problem, length - 2).reach)
-    prover = selection.prover_for(*easier, length - 2, Budget())
+        tiles = orientation.enter(start, goal).astype("u1").tobytes()
+        tables = heuristic.load(tiling_plan(orientation.frame), Budget())
+        ways.append((selection.Selector(orientation.frame, tiles), tables))
+    selector, tables = max(ways, key=lambda way: way[0].choose(way[1], length - 2).reach)
+    prover = selector.prover(tables, length - 2)
     *below, last = iteration_sizes(prover, length - 2, random)
     prover.open(Part(length - 2))
     started = time.thread_time()

@@ -13,9 +13,10 @@ from puzzlemill.solvers.sliding import provers
 from puzzlemill.solvers.sliding.anytime import attempts, ida, schedule
 from puzzlemill.solvers.sliding.arrays import boards_of, goals_of
 from puzzlemill.solvers.sliding.kind import GOAL
-from puzzlemill.solvers.sliding.patterns import catalog, selection
+from puzzlemill.solvers.sliding.patterns import catalog, heuristic, selection
+from puzzlemill.solvers.sliding.patterns.heuristic import Tables
 from puzzlemill.solvers.sliding.patterns.ida import TableProver
-from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS
+from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS, tiling_plan
 from puzzlemill.solvers.sliding.symmetry import OPPOSITE, Frame, orientation_of
 
 NODES_A_SLICE = 1 << 17  # between two looks at the clock
@@ -31,6 +32,8 @@ class BoardSearcher(Searcher):
     def __init__(self, board: Array, goal: Array) -> None:
         self._board, self._goal = board, goal
         self._frame = orientation_of(goal).frame
+        # Large tables are dozens of files, too many to look for at every turn.
+        self._large_tables: dict[Frame, Tables] = {}
 
     def parts(self, search: Search) -> list[Part]:
         return [] if search.is_finished else schedule.parts(search, self._frame)
@@ -40,14 +43,15 @@ class BoardSearcher(Searcher):
         if part.attempt:
             solution, spent = self._attempt(search, part.attempt, budget)
             return Outcome(part, END, spent, 0, len(solution), solution, grade)
+        # Load and compile before the clock runs.
         if grade == catalog.LARGE:
             for backward in False, True:
-                selection.prepare(*self._problem(backward), budget)
+                self._prover(search._replace(bound=0, backward=backward), budget)
         else:
-            self._prover(search, budget)  # loads and compiles, before the clock runs
+            self._prover(search, budget)
         start = time.monotonic()
         if grade == catalog.LARGE and not search.done:
-            search = search._replace(backward=self._is_easier_backward(search.bound))
+            search = search._replace(backward=self._is_easier_backward(search.bound, budget))
         prover = self._prover(search, budget)
         prover.open(part)
         while not prover.advance(NODES_A_SLICE):
@@ -75,8 +79,8 @@ class BoardSearcher(Searcher):
         return outcome._replace(cuts=cuts, seconds=outcome.seconds + time.monotonic() - start)
 
     def table_grade(self) -> int:
-        grade = catalog.grade(self._frame)
-        if grade == catalog.LARGE and catalog.grade(orientation_of(self._board).frame) < grade:
+        grade = self._grade(self._frame)
+        if grade == catalog.LARGE and self._grade(orientation_of(self._board).frame) < grade:
             return catalog.SMALL  # their build is under way
         return grade
 
@@ -94,16 +98,28 @@ class BoardSearcher(Searcher):
         orientation = orientation_of(goal)
         return orientation.frame, orientation.enter(start, goal)
 
-    def _is_easier_backward(self, bound: int) -> bool:
+    def _grade(self, frame: Frame) -> int:
+        return catalog.LARGE if frame in self._large_tables else catalog.grade(frame)
+
+    def _selector(self, backward: bool, budget: Budget) -> tuple[selection.Selector, Tables]:
+        frame, homes = self._problem(backward)
+        if frame not in self._large_tables:
+            self._large_tables[frame] = heuristic.load(tiling_plan(frame), budget)
+        selector = selection.selector_for(frame, homes.astype(np.uint8).tobytes())
+        return selector, self._large_tables[frame]
+
+    def _is_easier_backward(self, bound: int, budget: Budget) -> bool:
         """The way back from the goal is as long, but its tree can be many times smaller."""
-        forward, backward = (selection.choose(*self._problem(way), bound) for way in (False, True))
-        return backward.reach > forward.reach
+        ways = (self._selector(way, budget) for way in (False, True))
+        forward, backward = (selector.choose(tables, bound).reach for selector, tables in ways)
+        return backward > forward
 
     def _prover(self, search: Search, budget: Budget) -> provers.Prover:
         frame, homes = self._problem(search.backward)
-        grade = catalog.grade(frame)
+        grade = self._grade(frame)
         if grade == catalog.LARGE:
-            return selection.prover_for(frame, homes, search.bound, budget)
+            selector, tables = self._selector(search.backward, budget)
+            return selector.prover(tables, search.bound)
         if grade == catalog.SMALL or frame.cells <= SMALL_CELLS:
             return TableProver(catalog.tables_for(frame, budget), homes)
         return ida.ManhattanProver(frame, homes)

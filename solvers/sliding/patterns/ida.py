@@ -13,6 +13,7 @@ A search that is stopped resumes from the path of its top node. Wide steps have 
 some nodes that come later. Each node carries their number, so that none is counted twice.
 """
 
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -114,16 +115,16 @@ class Ida:
 
     def position(self, board: int) -> tuple[str, int, tuple[int, ...]]:
         """An active board's next path, its iteration's nodes before that, and earlier sizes."""
-        at = int((self._headers[:, BOARD] == board).argmax())
-        header = self._headers[at]
-        top = self._stacks[at, :, LANES + header[HEIGHT] - 1]
-        lefts = np.arange(self.results.bounds[board] - 1, top[LEFT] - 1, -1)
-        field, place = np.divmod(lefts, MOVES_A_FIELD)
-        moves = top[most_fields(self._tables.heuristic, 0) - 1 + field] >> 2 * place & 3
-        marks = header[MARKS:ROOT]
-        nodes = int(self.results.nodes[board] - marks[0] - top[LATER])
-        sizes = np.diff(marks[marks != NOBODY][::-1])
-        return path_of(np.append(moves, top[RUN] & 3)), nodes, tuple(sizes.tolist())
+        at = self._headers[:, BOARD].tolist().index(board)
+        header, bound = self._headers[at, :ROOT].tolist(), int(self.results.bounds[board])
+        top = self._stacks[at, :, LANES + header[HEIGHT] - 1].tolist()
+        fields = top[most_fields(self._tables.heuristic, 0) - 1 :]
+        lefts = range(bound - 1, top[LEFT] - 1, -1)
+        moves = [fields[left // MOVES_A_FIELD] >> 2 * (left % MOVES_A_FIELD) for left in lefts]
+        path = "".join(["0123"[move & 3] for move in (*moves, top[RUN])])
+        marks = [mark for mark in reversed(header[MARKS:]) if mark != NOBODY]
+        nodes = int(self.results.nodes[board]) - marks[-1] - top[LATER]
+        return path, nodes, tuple(later - earlier for earlier, later in pairwise(marks))
 
     def advance(self, nodes: int, end: int) -> None:
         """Search about so many nodes. No board from `end` on is started."""

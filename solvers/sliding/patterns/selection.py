@@ -9,20 +9,19 @@ worker makes the same one.
 
 import functools
 import math
+import threading
 from typing import NamedTuple
 
 import numpy as np
 
-from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.compiling import kernel
 from puzzlemill.solvers.search import Part
-from puzzlemill.solvers.sliding.patterns import heuristic as heuristics
 from puzzlemill.solvers.sliding.patterns.bundles import most_fields
 from puzzlemill.solvers.sliding.patterns.heuristic import VIEW_WORDS, Heuristic, Tables, with_views
 from puzzlemill.solvers.sliding.patterns.ida import TableProver
 from puzzlemill.solvers.sliding.patterns.memory import beyond, items_at, pointer
-from puzzlemill.solvers.sliding.patterns.plans import Group, tiling_plan, tilings
+from puzzlemill.solvers.sliding.patterns.plans import Group, tilings
 from puzzlemill.solvers.sliding.patterns.roots import distance_after, make_root
 from puzzlemill.solvers.sliding.provers import moves_of
 from puzzlemill.solvers.sliding.symmetry import Frame
@@ -30,6 +29,7 @@ from puzzlemill.solvers.sliding.symmetry import Frame
 VIEWS = 4
 LEAD = 4  # moves by which a sampled tree's bound stays below that of the search
 GROWTH = 4.0  # of a tree, for each two moves that its heuristic falls short
+USUAL_GROWTH = 8  # of a tree, from one bound to the next
 FEWEST_NODES, MOST_NODES = 3_000, 1_000_000  # of a tree that is worth sampling
 SAMPLES = 256  # from each tree
 
@@ -38,8 +38,6 @@ class Choice(NamedTuple):
     views: list[int]  # places in `tilings`
     bound: int  # of the last tree sampled
     nodes: float  # that it would have on these views
-    # [view, sample] -> the factor by which that view alone would change the tree around the sample
-    factors: Array
 
     @property
     def reach(self) -> float:
@@ -47,57 +45,59 @@ class Choice(NamedTuple):
         return self.bound - 2 * math.log(max(self.nodes, 1), GROWTH)
 
 
-def prover_for(frame: Frame, board: Array, bound: int, budget: Budget) -> TableProver:
-    tables = heuristics.load(tiling_plan(frame), budget)
-    return _prover(tables, frame, board, choose(frame, board, bound).views)
+class Selector:
+    """One board's choices, a bound at a time. `tables` are those of the frame's `tiling_plan`."""
+
+    def __init__(self, frame: Frame, tiles: bytes) -> None:
+        self._frame, self._board = frame, np.frombuffer(bytearray(tiles), np.uint8)
+        self._choices: list[Choice] = []
+        self._factors = np.empty((len(tilings(frame)), 0), np.float32)
+        self._lock = threading.Lock()
+
+    def prover(self, tables: Tables, bound: int) -> TableProver:
+        return self._prover_on(tables, self.choose(tables, bound))
+
+    def choose(self, tables: Tables, bound: int) -> Choice:
+        """For an iteration with this bound."""
+        with self._lock:
+            choices = self._choices
+            if not choices:
+                [scores] = _scores(tables, self._frame, self._board, [""]).T
+                views = np.argsort(-scores, kind="stable")[:VIEWS].tolist()
+                choices.append(Choice(views, int(scores.max()) - 2, 0))
+            while choices[-1].bound + 2 <= bound - LEAD and choices[-1].nodes < MOST_NODES:
+                choices.append(self._improved(tables, choices[-1]))
+            return choices[min(max((bound - LEAD - choices[0].bound) // 2, 0), len(choices) - 1)]
+
+    def _improved(self, tables: Tables, last: Choice) -> Choice:
+        """Sample the tree of the next bound, on the views chosen last."""
+        prover, bound, paths = self._prover_on(tables, last), last.bound + 2, []
+        prover.open(Part(bound))
+        stride = math.ceil(max(last.nodes * USUAL_GROWTH, FEWEST_NODES) / SAMPLES)
+        while not prover.advance(stride):
+            paths.append(prover.position()[0][:-1])
+        nodes = prover.position()[1]
+        if nodes < FEWEST_NODES or not paths:
+            return Choice(last.views, bound, nodes)
+        scores = _scores(tables, self._frame, self._board, paths[:: max(len(paths) // SAMPLES, 1)])
+        # [view, sample] -> the factor by which that view alone would change the tree near there
+        new = np.float32(GROWTH) ** ((scores[last.views].max(axis=0) - scores) / np.float32(2))
+        self._factors = factors = np.hstack([self._factors[:, -2 * SAMPLES :], new])
+        views, least = [], np.full(factors.shape[1], np.inf, np.float32)
+        for _ in range(VIEWS):
+            views.append(int(np.minimum(factors, least).sum(axis=1).argmin()))
+            least = np.minimum(least, factors[views[-1]])
+        return Choice(views, bound, nodes * float(least[-new.shape[1] :].mean()))
+
+    def _prover_on(self, tables: Tables, choice: Choice) -> TableProver:
+        views = [tilings(self._frame)[view] for view in choice.views]
+        return TableProver(with_views(tables, views), self._board)
 
 
-def prepare(frame: Frame, board: Array, budget: Budget) -> None:
-    """Load the tables and compile, so that the caller's clock need not count that."""
-    prover_for(frame, board, 0, budget)
-
-
-def choose(frame: Frame, board: Array, bound: int) -> Choice:
-    """For an iteration with this bound. The tables have been loaded."""
-    tiles = board.astype(np.uint8).tobytes()
-    choice = _choice(frame, tiles, None)
-    while choice.bound + 2 <= bound - LEAD and choice.nodes < MOST_NODES:
-        choice = _choice(frame, tiles, choice.bound + 2)
-    return choice
-
-
-@functools.lru_cache(maxsize=64)
-def _choice(frame: Frame, tiles: bytes, bound: int | None) -> Choice:
-    """The choice after sampling every tree up to this bound, or by the root alone."""
-    board, tables = (
-        np.frombuffer(bytearray(tiles), np.uint8),
-        heuristics.load(tiling_plan(frame), Budget()),
-    )
-    if bound is None:
-        [scores] = _scores(tables, frame, board, [""]).T
-        views = np.argsort(-scores, kind="stable")[:VIEWS].tolist()
-        return Choice(views, int(scores.max()) - 2, 0, np.empty((len(scores), 0), np.float32))
-    last = _choice(frame, tiles, None)
-    last = _choice(frame, tiles, bound - 2) if last.bound < bound - 2 else last
-    prover, paths = _prover(tables, frame, board, last.views), []
-    prover.open(Part(bound))
-    while not prover.advance(math.ceil(max(last.nodes * GROWTH, FEWEST_NODES) / SAMPLES)):
-        paths.append(prover.position()[0][:-1])
-    nodes = prover.position()[1]
-    if nodes < FEWEST_NODES or not paths:
-        return last._replace(bound=bound, nodes=nodes)
-    scores = _scores(tables, frame, board, paths[:: -(-len(paths) // SAMPLES)])
-    new = np.float32(GROWTH) ** ((scores[last.views].max(axis=0) - scores) / np.float32(2))
-    factors = np.hstack([last.factors[:, -2 * SAMPLES :], new])
-    views, least = [], np.full(factors.shape[1], np.inf, np.float32)
-    for _ in range(VIEWS):
-        views.append(int(np.minimum(factors, least).sum(axis=1).argmin()))
-        least = np.minimum(least, factors[views[-1]])
-    return Choice(views, bound, nodes * float(least[-new.shape[1] :].mean()), factors)
-
-
-def _prover(tables: Tables, frame: Frame, board: Array, views: list[int]) -> TableProver:
-    return TableProver(with_views(tables, [tilings(frame)[view] for view in views]), board)
+@functools.lru_cache(maxsize=32)
+def selector_for(frame: Frame, tiles: bytes) -> Selector:
+    """Kept from turn to turn, since the choices take a second to make."""
+    return Selector(frame, tiles)
 
 
 def _scores(tables: Tables, frame: Frame, board: Array, paths: list[str]) -> Array:
