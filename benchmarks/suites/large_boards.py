@@ -21,25 +21,25 @@ from puzzlemill.solvers.sliding.solvability import solvable
 
 def run(bench: Bench) -> None:
     random = np.random.default_rng(1)
-    _solve(_random_board(6, random), 0.01)  # loads the kernels
+    for side in 6, 20:
+        solve(_random_board(side, random), 0.1)  # loads the kernels of both beams
     limit, short_limit = (0.1, 0.1) if bench.quick else (DEFAULT_TIME_LIMIT, 1.0)
-    answers = [_solve(_random_board(10, random), limit)[0] for _ in range(bench.repeats(5))]
+    answers = [solve(_random_board(10, random), limit)[0] for _ in range(bench.repeats(5))]
     mean = statistics.mean(answer.answer for answer in answers)
-    bench.figure(
-        f"10x10 at {limit:g} s, mean of {len(answers)}", [mean], at_most=1600, unit="moves"
-    )
+    bench.figure(f"10x10 at {limit:g} s, mean of {len(answers)}", [mean], at_most=950, unit="moves")
     for side in 20, 50, 100:
         boards = [_random_board(side, random) for _ in range(bench.repeats(5))]
         _report(bench, boards, 0)
         _report(bench, boards, short_limit)
     _report(bench, boards[:1], limit)
     _memory(bench, boards[0], short_limit)
+    _two_cores(bench, _random_board(7, random), limit)
     if not bench.quick:
         _new_machine(bench, _random_board(5, random))
 
 
 def _report(bench: Bench, boards: list[Puzzle], limit: float) -> None:
-    side, solved = boards[0].rows, [_solve(board, limit) for board in boards]
+    side, solved = boards[0].rows, [solve(board, limit) for board in boards]
     moves = statistics.mean(answer.answer for answer, _ in solved)
     name = f"{side}x{side} at {limit:g} s, mean of {len(boards)}"
     bench.figure(name, [moves / side**3], at_most=8 / 3, unit="n^3 moves")
@@ -54,6 +54,11 @@ def _memory(bench: Bench, board: Puzzle, limit: float) -> None:
     bench.figure(name, [megabytes], at_most=1000, unit="MB")
 
 
+def _two_cores(bench: Bench, board: Puzzle, limit: float) -> None:
+    one, two = (_command(bench, board, ["--time-limit", str(limit)], {}, n)[0] for n in (1, 2))
+    bench.ratio(f"one 7x7 at {limit:g} s, the command on two cores against one", [two], [one])
+
+
 def _new_machine(bench: Bench, board: Puzzle) -> None:
     empty = {name: str(bench.scratch / name) for name in ("PUZZLEMILL_TABLES", "NUMBA_CACHE_DIR")}
     spent, _ = _command(bench, board, [], empty)
@@ -61,12 +66,12 @@ def _new_machine(bench: Bench, board: Puzzle) -> None:
 
 
 def _command(
-    bench: Bench, board: Puzzle, options: list[str], env: dict[str, str]
+    bench: Bench, board: Puzzle, options: list[str], env: dict[str, str], workers: int = 1
 ) -> tuple[float, float]:
     """The seconds and the peak megabytes of `solve`."""
     source, results = bench.scratch / "board.txt", bench.scratch / "results.jsonl"
     source.write_text(board.text + "\n")
-    command = [*COMMAND, "solve", str(source), "--workers", "1", "-o", str(results), *options]
+    command = [*COMMAND, "solve", str(source), f"--workers={workers}", "-o", str(results), *options]
     start = time.perf_counter()
     with subprocess.Popen(command, env=os.environ | env, stderr=subprocess.DEVNULL) as process:
         megabytes = _peak_megabytes(process)
@@ -88,7 +93,8 @@ def _peak_megabytes(process: subprocess.Popen[bytes]) -> float:
     return peak / 1e6
 
 
-def _solve(board: Puzzle, limit: float) -> tuple[Answer, float]:
+def solve(board: Puzzle, limit: float) -> tuple[Answer, float]:
+    """The answer, which is replayed, and its seconds."""
     start = time.perf_counter()
     answer = kinds.solve(Puzzles.of([board]), Budget(limit))[0]
     spent = time.perf_counter() - start

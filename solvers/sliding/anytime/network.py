@@ -29,7 +29,7 @@ from puzzlemill.solvers.sliding.anytime.vectors import (
 from puzzlemill.solvers.sliding.anytime.weights import CHANNELS, GRIDS, TILE_REACH, TILE_SPAN, Terms
 from puzzlemill.solvers.sliding.patterns.memory import aligned, beyond, pointer
 
-MOST_CELLS, LONGEST_SIDE = 144, 14  # beyond these, the tour beam gets further in the same time
+MOST_CELLS, LONGEST_SIDE = 144, 14  # on larger boards than it was fitted to, it stalls
 SUM_SCALE, OUTPUT_SCALE = 256, 1024
 MOVE = SUM_SCALE * OUTPUT_SCALE
 
@@ -61,7 +61,7 @@ class Accumulator(NamedTuple):
 
 
 def serves(rows: int, cols: int) -> bool:
-    return min(rows, cols) <= 7 and rows * cols <= 49 and max(rows, cols) <= LONGEST_SIDE
+    return rows * cols <= MOST_CELLS and max(rows, cols) <= LONGEST_SIDE
 
 
 @functools.lru_cache(maxsize=8)

@@ -9,7 +9,7 @@ a blend of the moves that followed and the estimates further along: TD(lambda).
 import functools
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 
 import click
 import numba
@@ -42,13 +42,14 @@ FRAMES = {
         *[(5, 5, 0), (5, 5, 7), (6, 6, 0), (6, 6, 2), (7, 7, 0), (7, 7, 17)],
         *[(8, 4, 0), (10, 5, 6)],
     ],
-    "large": [(8, 8, 0), (9, 9, 21), (10, 10, 0), (12, 11, 3)],
+    "large": [(8, 8, 0), (10, 10, 0), (10, 10, 32), (11, 11, 0), (14, 4, 0), (11, 6, 13)],
 }
-ROUNDS = {"thin": 120, "medium": 500, "large": 160}
+ROUNDS = {"thin": 120, "medium": 500, "large": 150}
 
 FIRST_WIDTH, DOUBLING_ROUNDS = 16, 250  # a wider beam teaches better, at a higher cost
 PATIENCE = 25  # moves without a gain, after which a game is given up
 SHORTEST_SCRAMBLE = 20
+HEAD_START, HEAD_START_RATE = 150, 0.4  # what fitted weights count as, in rounds; their rate
 RAMP_ROUNDS = 25  # over which the scrambles grow to their full length
 LAMBDA = 0.96
 
@@ -92,15 +93,16 @@ class Adam:
         self.mean += 0.03 * (self.values - self.mean)
 
 
-def train(family: str, rounds: int, seed: int) -> Iterator[Array]:
-    """The weights after each round."""
+def train(family: str, rounds: int, seed: int, start: Array | None = None) -> Iterator[Array]:
+    """The weights after each round. `start` holds weights that were fitted to medium boards."""
     random = np.random.default_rng(seed)
-    adam = Adam(_first_weights(random))
+    adam = Adam(_first_weights(random) if start is None else _extrapolated(start))
+    head_start, top_rate = (0, RATE) if start is None else (HEAD_START, HEAD_START_RATE * RATE)
     pools = [Pool(geometry_for(*frame)) for frame in FRAMES[family]]
     for done in range(rounds):
         for pool in pools:
-            play(pool, adam.mean, done, random)
-        rate = RATE * min(1, LAST_RATE + 1.3 * (1 - done / rounds))
+            play(pool, adam.mean, head_start + done, random)
+        rate = top_rate * min(1, LAST_RATE + 1.3 * (1 - done / rounds))
         for pool in pools * BATCHES_A_ROUND:
             batch = random.integers(len(pool.boards), size=BATCH)
             adam.descend(gradient(pool, batch, adam.values), rate)
@@ -114,6 +116,21 @@ def _first_weights(random: np.random.Generator) -> Array:
     values[INDICES["output"]] = np.where(np.arange(weights.FILTERS) % 4 == 3, -0.1, 0.1)
     values[INDICES["strain"]] = 0.05 * (np.indices(INDICES["strain"].shape) ** 2).sum(axis=0)
     values[0] = 0
+    return values
+
+
+def _extrapolated(start: Array) -> Array:
+    """Fill in the weights for offsets and widths that medium boards do not have."""
+    values, farthest = start.astype(np.float32), weights.MEDIUM - 1
+    offsets = np.indices(INDICES["strain"].shape)
+    known = np.minimum(offsets, farthest)
+    for name in "strain", "blank by home":
+        values[INDICES[name]] = values[INDICES[name][*known]]
+    further = offsets - known
+    values[INDICES["strain"]] += (1.5 * further + 0.35 * further**2).sum(axis=0)
+    by_width = INDICES["bias"].T, INDICES["output by width"].T, INDICES["blank by edge"]
+    for indices in *by_width, INDICES["strain by width"], INDICES["strain by width"].T:
+        values[indices[weights.MEDIUM :]] = values[indices[weights.MEDIUM]]
     return values
 
 
@@ -273,9 +290,13 @@ def _stamp(net: Network, stamps: Array, sums: Array, tile: Any, cell: int, forwa
 @click.option("--seed", default=1, show_default=True)
 @click.option("--rounds", type=click.IntRange(1), help="By default, as for the packaged weights.")
 @click.option("--output", type=click.Path(path_type=Path), help="By default, the packaged file.")
-def main(family: str, seed: int, rounds: int | None, output: Path | None) -> None:
+@click.option("--start", type=click.File("rb"), help="Weights of the medium family to go on from.")
+def main(
+    family: str, seed: int, rounds: int | None, output: Path | None, start: BinaryIO | None
+) -> None:
     rounds = rounds or ROUNDS[family]
-    with click.progressbar(train(family, rounds, seed), rounds) as progress:
+    states = train(family, rounds, seed, np.load(start) if start else None)
+    with click.progressbar(states, rounds) as progress:
         *_, values = progress
     np.save(output or weights.path_of(family), values.astype(np.float16))
 

@@ -24,7 +24,10 @@ CHANNELS = FILTERS * SYMMETRIES  # of a window in one grid
 TILE_REACH, BLANK_REACH, EDGE_REACH, STRAIN_REACH = 4, 7, 4, 15
 WIDEST = 10  # and a board whose shorter side is longer, as this
 TILE_SPAN, BLANK_SPAN = 2 * TILE_REACH + 1, 2 * BLANK_REACH + 1
-THIN, MEDIUM = 3, 7  # the longest shorter side of these families, each with weights of its own
+
+# Each family of boards has weights of its own.
+THIN = 3  # the shorter side, at most
+MEDIUM = 7  # the longer side, at most. All others are large.
 
 _FILTER = GRIDS, FILTERS
 _SHAPES = {
@@ -70,8 +73,8 @@ _GRID, _OF_FILTER, _SYMMETRY = np.indices((GRIDS, FILTERS, SYMMETRIES)).reshape(
 
 
 def family_of(geometry: Geometry) -> str:
-    width = min(geometry.rows, geometry.cols)
-    return "thin" if width <= THIN else "medium" if width <= MEDIUM else "large"
+    short, long = sorted([geometry.rows, geometry.cols])
+    return "thin" if short <= THIN else "medium" if long <= MEDIUM else "large"
 
 
 def path_of(family: str) -> Path:
