@@ -26,12 +26,11 @@ def _small_boards() -> None:
 
 
 def _pattern_search() -> None:
-    from puzzlemill.solvers.sliding.patterns import beam, heuristic, selection
+    from puzzlemill.solvers.sliding.patterns import heuristic, selection
     from puzzlemill.solvers.sliding.patterns.plans import starter_plan
 
     KINDS["sliding"].solve(_copies(_shuffled(4, 4), 1), Budget())
     tables = heuristic.build_in_memory(starter_plan(orientation_for(4, 4, 0).frame))
-    beam.search(tables.heuristic, np.arange(16, dtype=np.uint8), 1, 1, Budget().cancel_flag)
     selection.distances_after(tables, np.arange(16, dtype=np.uint8), [])
 
 

@@ -24,7 +24,6 @@ from puzzlemill.solvers.sliding.patterns.lanes import (
     LANES,
     Lanes,
     bits_of,
-    every_lane,
     gather,
     lane_numbers,
     load,
@@ -36,9 +35,9 @@ from puzzlemill.solvers.sliding.patterns.memory import beyond, items_at, prefetc
 
 RUN, LEFT, LATER, SLOTS = range(4)
 # A bundle's notes stand before its fields. ENTRY is two vectors long.
-ENTRY, _, BLANK, ROW_SIZE, BLOCK_WORD, MOVED, KEY, MOVER, DISTANCE, SCORE, NEXT_RUN = range(-11, 0)
-CHILDREN, CHILD_COUNT, FINGERPRINT = MOVED, MOVER, DISTANCE  # once the views are done with those
-NOTES = 11
+ENTRY, _, BLANK, ROW_SIZE, BLOCK_WORD, MOVED, KEY, MOVER, DISTANCE, NEXT_RUN = range(-10, 0)
+CHILDREN, CHILD_COUNT = MOVED, MOVER  # once the views are done with those
+NOTES = 10
 MOVES_A_FIELD = 16
 MOST_CHILDREN = 3 * LANES  # of a bundle
 
@@ -75,7 +74,6 @@ def take(heuristic: Heuristic, stack: Any, row: int, end: int, bound: int, bundl
     left = where(lane_numbers() >= LANES - end, load(nodes, LEFT * row) - 1, -1)
     put(bundle, RUN, run)
     put(bundle, LEFT, left)
-    put(bundle, SCORE, every_lane(0))
     put(bundle, NEXT_RUN, gather(heuristic.automaton, run >> STATE_SHIFT << 2 | run & 3, 4))
     for field in range(LATER, path):
         put(bundle, field, load(nodes, field * row))

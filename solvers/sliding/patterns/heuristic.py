@@ -74,12 +74,6 @@ def build_in_memory(plan: Plan) -> Tables:
     return _lay_out(plan, fetch)
 
 
-def first_views(tables: Tables, count: int) -> Heuristic:
-    """A weaker heuristic that is quicker to look up. The caller keeps `tables`."""
-    rows = tables.arrays[0][:count]
-    return tables.heuristic._replace(view_count=len(rows), pattern_count=int(rows[-1, END_PATTERN]))
-
-
 def is_built(plan: Plan) -> bool:
     names = map(_pattern_name, plan.patterns)
     return all(cache.exists(name, VERSION) for name in names)

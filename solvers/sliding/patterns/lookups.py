@@ -23,7 +23,6 @@ from puzzlemill.solvers.sliding.patterns.bundles import (
     NEXT_RUN,
     ROW_SIZE,
     RUN,
-    SCORE,
     SLOTS,
     get,
     list_children,
@@ -168,7 +167,6 @@ def _read(view: Any, bundle: Any) -> None:
         )
     distance = get(bundle, DISTANCE) + change
     put(bundle, LEFT, where(left >= distance, left, -1))
-    put(bundle, SCORE, get(bundle, SCORE) + distance)
 
 
 @step
