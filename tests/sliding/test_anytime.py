@@ -11,12 +11,13 @@ from hypothesis import strategies as st
 
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.search import END, Outcome, Search
 from puzzlemill.solvers.sliding.anytime import attempts, schedule
 from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
 from puzzlemill.solvers.sliding.anytime.pace import Pace
 from puzzlemill.solvers.sliding.distances import distances
 from puzzlemill.solvers.sliding.goals import goal_tiles
-from puzzlemill.solvers.sliding.symmetry import orientation_of
+from puzzlemill.solvers.sliding.symmetry import Frame, orientation_of
 from tests.sliding.reference import (
     after,
     breadth_first,
@@ -123,7 +124,9 @@ def test_a_proven_answer_is_the_same_on_many_threads(no_tables):
     assert [answer[:3] for answer in together] == [answer[:3] for answer in alone]
 
 
-@pytest.mark.parametrize(("side", "width", "most"), [(10, 512, 1600), (20, 128, 11_000)])
+@pytest.mark.parametrize(
+    ("side", "width", "most"), [(6, 256, 215), (10, 128, 1050), (20, 128, 11_000)]
+)
 def test_a_narrow_beam_is_enough_for_a_short_solution(side, width, most):
     random, goal, lengths = Random(5), ordered(side, side), []
     for _ in range(3):
@@ -146,10 +149,40 @@ def test_the_first_solution_beats_the_textbook_method(side):
     assert 0 < answer.answer < 8 / 3 * side**3
 
 
-def test_a_beam_that_runs_out_of_time_still_ends_in_a_solution():
-    goal = ordered(40, 40)
-    [answer] = solve([(solvable_board(goal, 40, Random(7)), goal, 40)], Budget(0.05))
+@pytest.mark.parametrize("side", [12, 40])
+def test_a_beam_that_runs_out_of_time_still_ends_in_a_solution(side):
+    goal = ordered(side, side)
+    [answer] = solve([(solvable_board(goal, side, Random(7)), goal, side)], Budget(0.02))
     assert answer.status == Status.SOLVED
+
+
+def rounds_of(search, frame, cores, gain):
+    """Drive a search whose proof is hopeless. Returns each batch of attempts with its seconds."""
+    rounds = []
+    while parts := [part for part in schedule.parts(search, frame) if part.attempt][:cores]:
+        seconds = schedule.seconds_for_attempt(search, frame)
+        rounds.append(([part.attempt for part in parts], seconds))
+        for part in reversed(parts):
+            search = search.fold(Outcome(part, END, seconds, answer=search.answer - gain))
+    return rounds
+
+
+@pytest.mark.parametrize("limit", [1, 10, 144])
+def test_attempts_use_up_the_limit_and_two_cores_halve_the_wait(limit):
+    search, frame = Search(200, limit, 600, seconds=0.05, proof_seconds=0.05), Frame(7, 7, 0)
+    alone, shared = (rounds_of(search, frame, cores, gain=4) for cores in (1, 2))
+    spent = sum(seconds for _, seconds in alone)
+    assert 0.9 * limit < spent < limit
+    assert alone[-1][1] > 0.35 * limit
+    assert sum(seconds for _, seconds in shared) == pytest.approx(spent / 2, rel=0.05)
+    for numbers, _ in shared:
+        assert [schedule.is_backward(number, frame) for number in numbers] == [False, True]
+
+
+@pytest.mark.parametrize("side", [5, 7, 30])
+def test_attempts_that_gain_nothing_end_without_a_limit(side):
+    search = Search(side**3, math.inf, 2 * side**3, seconds=0.05, proof_seconds=0.05)
+    assert 1 < len(rounds_of(search, Frame(side, side, 0), 1, gain=0)) <= 14
 
 
 def test_it_stops_by_itself_where_a_proof_is_out_of_reach(monkeypatch):
