@@ -5,6 +5,7 @@ except to say which is at fault.
 """
 
 import re
+from collections.abc import Callable
 from typing import Any
 
 from puzzlemill.solvers.kinds import MAX_GRID_CELLS, Kind, ParseContext, Parsed
@@ -27,12 +28,25 @@ class GridKind(Kind):
 
     def is_puzzle(self, value: object) -> bool:
         try:
-            return len(self.checked(_drawing_of(value)).text) > 2
+            return len(self.read(_drawing_of(value)).text) > 2
         except Fault:
             return False
 
     def parse(self, value: object, context: ParseContext) -> Parsed:
-        return self.checked(_in_size(_drawing_of(value), value, context))
+        return self.read(_in_size(_drawing_of(value), value, context), context.note)
+
+    def read(self, drawing: str, note: Callable[[str], object] = lambda _: None) -> Parsed:
+        """As `checked`, but other characters may stand for the cells."""
+        try:
+            return self.checked(drawing)
+        except Fault:
+            if (respelled := self.respelled(drawing, note)) is drawing:
+                raise
+            return self.checked(respelled)
+
+    def respelled(self, drawing: str, note: Callable[[str], object]) -> str:
+        """The drawing in this kind's own characters, if it is clear what its others mean."""
+        return drawing
 
     def checked(self, drawing: str) -> Parsed:
         if len(drawing) > MAX_GRID_CELLS and count_cells(drawing) > MAX_GRID_CELLS:
@@ -60,10 +74,20 @@ def count_among(characters: bytes, wanted: bytes) -> int:
 
 def from_lines(lines: str) -> str:
     """The drawing in lines of text, without their empty lines and stray spaces."""
-    drawing = lines.translate(_CLEAN)
+    drawing = _cleaned(lines)
     while "//" in drawing:
         drawing = drawing.replace("//", "/")
     return drawing.strip("/")
+
+
+def _cleaned(text: str) -> str:
+    """Spaces are strays, except in a drawing of walls and letters that has no other floor."""
+    if "." not in text and " " in text and "#" in text and re.search("[A-Za-z]", text):
+        drawn = [row for row in re.split("[/\r\n]", text) if row.strip()]
+        for rows in ([row.strip() for row in drawn], drawn):
+            if len(set(map(len, rows))) == 1 and any(row[1::2].strip() for row in rows):
+                return "/".join(rows).replace(" ", ".").translate(_CLEAN)
+    return text.translate(_CLEAN)
 
 
 def shape_of(drawing: str) -> Size | None:
@@ -107,9 +131,12 @@ def _drawing_of(value: object) -> str:
     if isinstance(value, str):
         if "\n" in value or "\r" in value:
             return from_lines(value)
-        return value.removesuffix("/").translate(_CLEAN)
-    if isinstance(value, list | tuple):
-        return plain("/".join(map(_row_of, value))).translate(_CLEAN)
+        return _cleaned(value.removesuffix("/"))
+    if isinstance(value, (list, tuple)):
+        try:
+            return _cleaned(plain("/".join(value)))
+        except TypeError:  # the rows are not all texts
+            return _cleaned(plain("/".join(map(_row_of, value))))
     raise Fault(f"{quoted(value)} is not a grid")
 
 

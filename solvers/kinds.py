@@ -101,6 +101,18 @@ class Parsed(NamedTuple):
     assumption: Assumption | None = None
 
 
+class Sample(NamedTuple):
+    """A file's first puzzles of one kind, with what else may show the rules they were made for."""
+
+    puzzles: Sequence[Puzzle]
+    fields: Sequence[Mapping[str, Any]]  # the user's, for each puzzle
+    is_whole: bool  # whether the file holds nothing else
+    is_file: bool  # and not arguments or Python objects
+    file_name: str
+    comments: str
+    count: int | None  # as stated at the top
+
+
 class Kind(ABC):
     """Apart from those that read, methods are given only valid puzzles of their own kind."""
 
@@ -117,6 +129,9 @@ class Kind(ABC):
 
     noun = "a puzzle"  # one of this kind, in messages
     field_names: Sequence[str] = ()  # that may hold the puzzle, besides `puzzle` and the like
+    # The rule whose value is another puzzle of this kind. Files may hold it beside the puzzle, and
+    # `--pairs` and `--goal-column` say where.
+    goal_rule: Rule[str] | None = None
     # What `#` is on a line of text: the start of a comment, one of the cells, or a mistake.
     hash_sign: Literal["comment", "cell", "stray"] = "comment"
 
@@ -163,7 +178,7 @@ class Kind(ABC):
         """Whether a puzzle belongs in the sample for `hint`, under the rules given as options."""
         return False
 
-    def hint(self, sample: Sequence[Puzzle], file_name: str, comments: str) -> str | None:
+    def hint(self, sample: Sample) -> str | None:
         """A note for the user, if a file's first puzzles seem to be meant for other rules."""
         return None
 
@@ -315,6 +330,10 @@ def kind_named(value: object) -> str:
 def all_rules() -> dict[str, Rule[Any]]:
     """The rules of every kind, by name. Kinds that use one name share one `Rule`."""
     return {rule.name: rule for kind in KINDS.values() for rule in kind.rules}
+
+
+def goal_rules() -> list[Rule[str]]:
+    return list(dict.fromkeys(kind.goal_rule for kind in KINDS.values() if kind.goal_rule))
 
 
 def all_notations() -> tuple[str, ...]:

@@ -199,3 +199,9 @@ def list_in(text: str) -> object:
     if _BRACKET.search(rows):
         raise Fault("the brackets hold more than the rows of one puzzle")
     return rows + "/" if nested else rows
+
+
+def natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
+    """A key that sorts 2.in before 10.in."""
+    parts = re.split(r"([0-9]+)", name.casefold())
+    return [(len(p.lstrip("0")), p.lstrip("0")) if p.isdigit() else (0, p) for p in parts], name

@@ -12,7 +12,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from operator import attrgetter
 from typing import Any, Generic, TypeVar
 
 from puzzlemill.solvers.literals import Fault, folded, quoted, truth, whole_number, written
@@ -57,6 +56,9 @@ class Rule(Generic[Value]):
     # and as parsed, all the values as written, and the rows and columns. It returns what `parse`
     # and `fit` would make of those that it can do at once.
     fit_like: Callable[[bytes, Value, list[bytes], int, int], Mapping[bytes, Value]] | None = None
+    # For a kind's `goal_rule`: other names of its field, without underscores. Such a field is used
+    # if its value fits the puzzle and no option is given, and stays one of the user's.
+    aliases: tuple[str, ...] = ()
     # Names of fields that users might expect to set this rule. Such a field draws a note.
     lookalikes: tuple[str, ...] = ()
 
@@ -100,13 +102,9 @@ class Rule(Generic[Value]):
 
 
 def rules_text(values: Mapping[Rule[Any], Any]) -> str:
-    return joined([rule.clause(values[rule]) for rule in in_order(values)])
-
-
-def in_order(rules: Iterable[Rule[Any]]) -> list[Rule[Any]]:
-    return sorted(rules, key=attrgetter("name"))
+    return joined([rule.clause(value) for rule, value in values.items()])
 
 
 def joined(clauses: Iterable[str]) -> str:
-    """A puzzle's rules, from the clauses of its kind's rules `in_order`."""
-    return ";".join(filter(None, clauses))
+    """A puzzle's rules, from the clauses of its kind's rules."""
+    return ";".join(sorted(filter(None, clauses)))

@@ -90,7 +90,7 @@ def _excess(replay: Replay | None, truth: Truth) -> int | None:
     """None unless the solution arrives, and the optimum is known."""
     if replay is None or not replay.arrived:
         return None
-    if not KINDS[truth.kind].minimises or replay.length == truth.lower_bound:
+    if not _minimises(truth) or replay.length == truth.lower_bound:
         return 0
     is_known = truth.status == Status.SOLVED and _is_proven(truth)
     return replay.length - truth.answer if is_known else None

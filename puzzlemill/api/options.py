@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import ReadOptions
+from puzzlemill.formats.reading import ReadOptions, with_goal_files
 from puzzlemill.models.results.fields import ASKED_FIELDS as ASKED_FIELDS
 from puzzlemill.solvers import machine
 from puzzlemill.solvers.kinds import all_notations, all_rules
@@ -23,13 +23,13 @@ _AGE = re.compile(r"([0-9]{1,12}(?:\.[0-9]+)?) ?([smhdw])")
 
 
 def read_options(*, size: Any = None, **options: Any) -> ReadOptions:
-    """The command line's options for reading, as keywords."""
+    """The command line's options for reading, as keywords. A goal may name a local file."""
     options = without_negations(options)
     if unknown := options.keys() - ReadOptions.keywords():
         raise TypeError(f"unknown option {min(unknown)!r}")
     if isinstance(size, tuple | list):
         size = "x".join(map(str, size))
-    return ReadOptions(size=size, **options)
+    return ReadOptions(**with_goal_files({"size": size, **options}))
 
 
 def negations() -> dict[str, str]:

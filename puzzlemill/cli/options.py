@@ -16,7 +16,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats import guard
 from puzzlemill.formats.reading import FORMATS, ReadOptions
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
-from puzzlemill.solvers.kinds import KINDS, all_rules
+from puzzlemill.solvers.kinds import KINDS, all_rules, goal_rules
 from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
@@ -127,7 +127,9 @@ def rule_options(numbers_may_be_ranges: bool = False) -> Callable[[Command], Com
             return click.option(flag, metavar=f"{rule.metavar or 'N'}|A-B", help=rule.help)
         if rule.null_word:
             return click.option(flag, metavar=f"{rule.metavar}|{rule.null_word}", help=rule.help)
-        return click.option(flag, type=rule.type, metavar=rule.metavar, help=rule.help)
+        takes_files = rule in goal_rules() and not numbers_may_be_ranges
+        meaning = rule.help + " A file may hold that board." * takes_files
+        return click.option(flag, type=rule.type, metavar=rule.metavar, help=meaning)
 
     return stacked(*map(option_for, all_rules().values()))
 
@@ -137,6 +139,8 @@ _reading_options = stacked(
     click.option("--format", type=click.Choice(list(FORMATS)), help="Instead of the detected one."),
     click.option("--size", metavar="RxC", help="The shape of flat boards, such as 3x4."),
     click.option("--column", metavar="NAME", help="The column or field that holds the puzzle."),
+    click.option("--goal-column", metavar="NAME", help="The column or field that holds the goal."),
+    click.option("--pairs", is_flag=True, help="Boards come in twos: a start, then its goal."),
     click.option("--encoding", metavar="NAME", help="Instead of the detected text encoding."),
     rule_options(),
     click.option("--strict", is_flag=True, help="A record that needs a repair is invalid."),

@@ -1,8 +1,9 @@
 """The options that routes take in the query, as the schema states them."""
 
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 from pydantic import BaseModel, ConfigDict, Field, WithJsonSchema, create_model, model_validator
+from starlette.exceptions import HTTPException
 
 from puzzlemill.api import options as checks
 from puzzlemill.api.filters import STATUSES, VERDICTS
@@ -11,7 +12,15 @@ from puzzlemill.formats import reading, writing
 from puzzlemill.formats.claims.options import REQUIREMENTS
 from puzzlemill.formats.layout import all_fields
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
-from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, all_notations, all_rules, all_wordings
+from puzzlemill.solvers.kinds import (
+    KINDS,
+    STORED_NOTATION,
+    all_notations,
+    all_rules,
+    all_wordings,
+    goal_rules,
+)
+from puzzlemill.solvers.literals import Fault
 from puzzlemill.web.settings import MOST_PAGE_RESULTS, PAGE_RESULTS, SOLVE_SECONDS
 
 if TYPE_CHECKING:
@@ -58,6 +67,17 @@ class Parameters(BaseModel):
         spelt = {name.replace("_", "-"): name for name in cls.model_fields}
         return {spelt.get(name, name): value for name, value in given.items()}
 
+    @model_validator(mode="after")
+    def _naming_no_file(self) -> Self:
+        """The Python API opens a goal that is no board as a path, so none may get that far."""
+        for rule in goal_rules():
+            try:
+                if (goal := getattr(self, rule.name, None)) is not None:
+                    rule.parsed(goal)
+            except Fault as fault:
+                raise HTTPException(400, f"{rule.name}: {fault}") from None
+        return self
+
 
 def _rule_fields() -> dict[str, Any]:
     """A parameter for each rule that the kinds declare."""
@@ -86,6 +106,8 @@ class PuzzleParameters(RuleParameters):
     kind: KindName | None = Field(None, description="Instead of the detected kind.")
     size: str | None = Field(None, description="The shape of flat boards, such as 3x4.")
     column: str | None = Field(None, description="The column or field that holds the puzzle.")
+    goal_column: str | None = Field(None, description="The column or field that holds the goal.")
+    pairs: bool = Field(False, description="Boards come in twos: a start, then its goal.")
     strict: bool = Field(False, description="A record that needs a repair is invalid.")
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from importlib import import_module
 from types import MappingProxyType
@@ -35,6 +35,9 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.svg import Figure
 
 MAX_TIME = 10**18
+_LARGE = 100  # with more cells than this, `recognises` may be shown only the first
+# Each cell's meaning, and the characters that people use for it. Ours comes first.
+_SPELLINGS = {"start": "SAP@", "door": "DEeFfGgTtB", "wall": "X#*1W█", "floor": ".0_-"}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,' _]\d{3})+", re.A)
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+", re.A)
 
@@ -67,8 +70,15 @@ REVISIT = Rule(
     True,
     "Whether a maze's walk may enter a cell again.",
     describe=lambda _: "no revisits",
+    lookalikes=("no_revisit", "no_revisits", "revisits", "allow_revisit"),
     in_every_result=True,
 )
+
+
+def _has_ends(value: object) -> bool:
+    rows = value if isinstance(value, list | tuple) else [value]
+    text = "".join(row if isinstance(row, str) else str(row) for row in rows)
+    return all(any(cell in text for cell in _SPELLINGS[end]) for end in ("start", "door"))
 
 
 class Maze(GridKind):
@@ -94,10 +104,15 @@ class Maze(GridKind):
     judge_end = "0 0 0\n"
 
     def recognises(self, value: object, characters: bytes) -> bool:
+        others = characters.translate(None, b".#")
+        # Walls drawn as `#` look like mirrors, until the start and the door are found.
+        may_have_ends = others or len(characters) > _LARGE
+        if len(others) < 3 < len(characters) and may_have_ends and _has_ends(value):
+            return True
         if not super().recognises(value, characters):
             return False
-        letters, mirrors = count_among(characters, b"sdx"), characters.count(b"#")
-        if letters > mirrors or (b"s" in characters and b"d" in characters):
+        mirrors = characters.count(b"#")
+        if (b"s" in others and b"d" in others) or count_among(others, b"sdx") > mirrors:
             return True
         # A big maze may begin with nothing but floor, so look further for its start.
         rows = value if isinstance(value, list | tuple) else [value]
@@ -106,6 +121,25 @@ class Maze(GridKind):
 
     def is_never_a_path(self, text: str) -> bool:
         return bool(re.fullmatch(r"[.SDX/\s]+|(?=.*s)(?=.*d)(?=.*/)[.sdx/\s]+", text, re.S))
+
+    def respelled(self, drawing: str, note: Callable[[str], object]) -> str:
+        """It is clear if one character is used for each meaning, and there are no others."""
+        used = {
+            meaning: [cell for cell in cells if cell in drawing]
+            for meaning, cells in _SPELLINGS.items()
+        }
+        if not (used["start"] and used["door"]) or any(len(cells) > 1 for cells in used.values()):
+            return drawing
+        ours = {cells[0]: _SPELLINGS[meaning][0] for meaning, cells in used.items() if cells}
+        changed = [
+            f"{cells[0]!r} as the {meaning}"
+            for meaning, cells in used.items()
+            if cells and ours[cells[0]] != cells[0]
+        ]
+        if not changed or drawing.strip("".join(ours) + "/"):
+            return drawing
+        note(f"in a maze, read {', '.join(changed)}")
+        return drawing.translate(str.maketrans(ours))
 
     def checked(self, drawing: str) -> Parsed:
         parsed = super().checked(drawing)

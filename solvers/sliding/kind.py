@@ -16,6 +16,7 @@ from puzzlemill.solvers.kinds import (
     ParseContext,
     Parsed,
     Replay,
+    Sample,
     WarmUp,
     Wording,
     Written,
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.svg import Figure
 
 _MAX_HINTED_CELLS = 1000
+_WORDS_FOR_A_BOARD = ("state", "board", "grid", "puzzle", "tiles", "config", "configuration")
 
 
 def _goals_like(*arguments: Any) -> dict[bytes, str]:
@@ -53,14 +55,8 @@ GOAL = Rule(
     parse=parser.parse_goal,
     fit=parser.goal_for,
     fit_like=_goals_like,
-    lookalikes=(
-        "goal_state",
-        "goal_board",
-        "target_state",
-        "target_board",
-        "final_state",
-        "goal_0",
-    ),
+    aliases=tuple(first + second for first in ("goal", "target") for second in _WORDS_FOR_A_BOARD),
+    lookalikes=("target", "final", "final_state", "final_board", "end_state", "solved_state"),
 )
 
 
@@ -77,6 +73,7 @@ class Sliding(Kind):
     name = "sliding"
     noun = "a board"
     rules = (GOAL,)
+    goal_rule = GOAL
     most_cells = parser.MAX_BOARD_CELLS
     undecided_is_solvable = True  # a board is searched only if its parity allows a solution
     example = '{"id": "a1", "board": [[4, 1, 2], [5, 0, 3]]}'
@@ -142,10 +139,10 @@ class Sliding(Kind):
             return False
         return min(puzzle.rows, puzzle.cols) > 1 and GOAL.of(puzzle.rules) == DEFAULT_GOAL
 
-    def hint(self, sample: Sequence[Puzzle], file_name: str, comments: str) -> str | None:
+    def hint(self, sample: Sample) -> str | None:
         from puzzlemill.solvers.sliding.hints import goal_hint
 
-        return goal_hint(sample, file_name, comments)
+        return goal_hint(sample)
 
     def shape(self, text: str) -> tuple[int, int]:
         return text.rstrip("/").count("/") + 1, text.count(" ", 0, text.index("/")) + 1

@@ -211,12 +211,27 @@ def _from_text(text: str, cells: int | None) -> Drawing:
             rows = [_words_of(row) for row in text.removesuffix(mark).split(mark)]
             if mark == "\n":
                 rows = [row for row in rows if row]
+            may_have_gap = text.count(" ") == 1 or len(set(map(len, rows))) > 1
+            if may_have_gap and (filled := _with_gap(text, mark)):
+                return filled
             if mark == "/" or any(len(row) > 1 for row in rows) or _are_digit_rows(rows):
                 return _from_words(rows)
     words = _words_of(text)
+    if len(words) == 2 and len(text) == 9 and (filled := _with_gap(text)):
+        return filled
     if len(words) == 1:
         return _from_digits(words[0], cells)
     return Drawing(tiles_in(words), None)
+
+
+def _with_gap(text: str, mark: str = "") -> Drawing | None:
+    """The board, if its blank is a space among digits or an empty cell among commas."""
+    lines = text.removesuffix(mark).split(mark) if mark else [text]
+    rows = [line.split(",") if "," in text else list(line) for line in lines]
+    tiles = [tile_or_stray(cell.strip()) for row in rows for cell in row]
+    if len(set(map(len, rows))) > 1 or 0 not in tiles or not is_board(tiles):
+        return None
+    return Drawing(tiles, (len(rows), len(rows[0])) if mark else None)
 
 
 def _from_words(rows: list[list[str]]) -> Drawing:
@@ -253,6 +268,10 @@ def _from_list(items: Sequence[Any]) -> Drawing:
         if sum(map(len, items)) > _MAX_TEXT:
             raise Fault(_TOO_BIG)
         rows = [_words_of(plain(item)) for item in items]
+        digits = "".join(items)
+        has_gap = len(items) < len(digits) <= _MAX_DIGITS and digits.count(" ") == 1
+        if has_gap and (filled := _with_gap("/".join(items), "/")):
+            return filled
         if any(len(row) > 1 for row in rows) or _are_digit_rows(rows):
             return _from_words(rows)
     return Drawing(tiles_in(items), None)

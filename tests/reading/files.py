@@ -1,4 +1,4 @@
-"""Binary files, made in memory."""
+"""Files that take some making, made in memory."""
 
 import io
 import re
@@ -71,3 +71,31 @@ def with_shared_strings(workbook):
     listed = f'<Override PartName="/xl/sharedStrings.xml" ContentType="{SHARED_STRINGS}"/>'
     parts[types] = parts[types].replace("</Types>", f"{listed}</Types>")
     return zipped(parts)
+
+
+def pddl(start, goal, named=False):
+    """A planning problem, with coordinates or with named cells."""
+
+    def place(row, col):
+        return f"p_{row + 1}_{col + 1}" if named else f"x{col + 1} y{row + 1}"
+
+    def facts(board, with_blank):
+        for row, tiles in enumerate(board.split("/")):
+            for col, tile in enumerate(tiles.split()):
+                if tile != "0":
+                    yield f"(at t{tile} {place(row, col)})"
+                elif with_blank:
+                    yield f"({'empty' if named else 'blank'} {place(row, col)})"
+
+    rows, cols = start.count("/") + 1, len(start.partition("/")[0].split())
+    links = [f"(inc x{at} x{at + 1})" for at in range(1, cols)]
+    links += [f"(dec y{at + 1} y{at})" for at in range(1, rows)]
+    if named:
+        cells = [(row, col) for row in range(rows) for col in range(cols)]
+        near = [(a, b) for a in cells for b in cells if abs(a[0] - b[0]) + abs(a[1] - b[1]) == 1]
+        links = [f"(neighbor {place(*a)} {place(*b)})" for a, b in near]
+    return (
+        "; a comment (with a bracket\n(define (problem mine)\n(:domain tiles)\n"
+        f"(:init\n{' '.join(links)}\n{' '.join(facts(start, True))})\n"
+        f"(:goal (and {' '.join(facts(goal, False))})))\n"
+    )

@@ -10,7 +10,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import FORMATS
 from puzzlemill.solvers.kinds import KINDS
 from tests.reading.both_paths import both_ways
-from tests.reading.files import npy, parquet, xlsx, zipped
+from tests.reading.files import npy, parquet, pddl, xlsx, zipped
 from tests.reading.support import BIG, SMALL, A, B, drawn, flat, nested, read, read_python, tiles
 
 OPTIONS = [
@@ -20,6 +20,9 @@ OPTIONS = [
     *({"size": size} for size in ("3x2", "1x4", "4x1")),
     *({"name": name} for name in ("a.csv", "a.json")),
     {"column": "t"},
+    {"pairs": True},
+    {"goal_column": "target"},
+    {"time": "shortest"},
     {"goal": "1 2 3 4 0 5"},
     {"time": 3, "revisit": False, "strict": True},
 ]
@@ -73,6 +76,24 @@ def seeds():
         "Title\nid;board;size\n" + f'a;"{SMALL}";2x3\n' * 8,
         "t0,t1,t2,t3,cost\n" + "1,2,3,0,9\n" * 8,
         f"position,id,source,puzzle,status,lower_bound,extra.id\n1,'=a,a:1,{A},solved,2,[1]\n",
+    ]
+    aimed = [{"board": A, "goal_state": B, "target": flat(B), "rows": 3}] * 8
+    texts += [
+        "4\n" + f"{A}\n{B}\n" * 4,
+        f"Start:\n{drawn(A)}Goal:\n{drawn(B)}END\n",
+        f"Depth 2\n{A}\n{A} easy\n{A} -> {B}\n1234 5786\ngoal = {B}\n",
+        f"8\n-1\n{drawn(A)}",
+        f"*\n{drawn(A).replace('0', '*')}",
+        drawn(A, B).replace("0", " "),
+        drawn(A, B).replace(" ", ",").replace("0", ""),
+        '["123405786", 2]\n' * 8,
+        "\n".join(map(json.dumps, aimed)),
+        "\n".join(json.dumps(json.dumps(record)) for record in aimed),
+        json.dumps(json.dumps({"goal_state": B, "levels": [A, {"board": A}]})),
+        "2 2\nstarting positions for each tile:\n1 0 2 3\ngoal positions:\n0 1 2 3\n",
+        pddl(SMALL, "1 2 3/4 5 0"),
+        pddl(SMALL, "1 2 3/4 5 0", named=True),
+        "3 5 2\n#####\n#S E#\n#####\n2 3 3\nS#F\n...\n",
     ]
     files = [text.encode() for text in texts]
     files += [texts[12].encode("utf-16"), f"编号,board\n一,{A}".encode("gbk")]

@@ -117,10 +117,11 @@ def test_two_columns_of_boards_need_column():
         read(text, column="other")
 
 
-def test_columns_of_a_goal_are_not_taken_in_silence():
+def test_a_goal_may_have_a_tile_in_each_column():
     got = read(f"{TILES.replace('t', 'goal_')},{TILES}\n{ROW_B},{ROW_A}\n")
     assert got.puzzles == [A]
-    assert "not taken as the goal" in got.said
+    assert GOAL.of(got.rows[0].puzzle.rules) == B
+    assert "the goal is taken from the fields" in got.said
 
 
 @pytest.mark.parametrize("bad", ['x,"1 2 3,1', "x,,1", "x", f"x,{SMALL},1,surplus", "x,1 2 2/0,1"])

@@ -9,7 +9,7 @@ import pytest
 
 from puzzlemill.errors import InputError
 from puzzlemill.formats.reading import FORMATS, ReadOptions
-from tests.reading.files import npy, parquet, xlsx, zipped
+from tests.reading.files import npy, parquet, pddl, xlsx, zipped
 from tests.reading.support import (
     INVALID,
     SMALL,
@@ -120,6 +120,8 @@ def test_every_format_can_be_named():
         "boards": drawn(A),
         "lines": A,
         "grids": "1 2\n.#",
+        "pddl": pddl(A, A),
+        "positions": "3 3\nstarting positions for each tile:\n4 0 1 2 3 5 8 6 7\n",
     }
     assert files.keys() == set(FORMATS)
     for name, content in files.items():

@@ -8,23 +8,38 @@ A record goes one way, and import-linter holds the modules to it:
     records   `records` tells the puzzle, its rules and the user's fields apart
     puzzle    the kind parses it, in `solvers/`
 
-`bulk` takes the last two steps for many rows at once, and `blocks` gathers what comes out.
+`bulk` takes the last two steps for many rows at once, `pairs` joins a puzzle to the goal that
+stands beside it, and `blocks` gathers what comes out.
 Importing this package loads neither NumPy nor Numba.
 """
 
 from __future__ import annotations
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
+from puzzlemill.errors import InputError
 from puzzlemill.formats.reading.options import FORMATS, ReadOptions
 from puzzlemill.formats.reading.origin import Notes, Origin
+from puzzlemill.solvers.kinds import KINDS, goal_rules
+from puzzlemill.solvers.literals import Fault, written
+from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
     from puzzlemill.worker.records import Records
 
-__all__ = ["FORMATS", "ReadOptions", "read_frame", "read_inputs", "read_objects", "read_stream"]
+__all__ = [
+    "FORMATS",
+    "ReadOptions",
+    "read_frame",
+    "read_inputs",
+    "read_objects",
+    "read_stream",
+    "with_goal_files",
+]
 
 
 def read_inputs(
@@ -69,3 +84,40 @@ def read_frame(
     notes = Notes(note)
     origin = Origin("frame", options, notes)
     return blocks.gather([(origin, parquet.read_frame(stream, origin))], notes)
+
+
+def with_goal_files(options: dict[str, Any]) -> dict[str, Any]:
+    """The keywords of `ReadOptions`, with each goal that names a file read from that file."""
+    for rule in goal_rules():
+        if path := _file_named(options.get(rule.name), rule):
+            reading = ReadOptions(size=options.get("size"), encoding=options.get("encoding"))
+            goal = _only_puzzle(path, rule, reading)
+            options = options | {rule.name: goal, "_rule_files": (path,)}
+    return options
+
+
+def _file_named(value: object, rule: Rule[str]) -> str | None:
+    """A text that is a goal itself is never a path."""
+    if isinstance(value, os.PathLike):
+        return str(os.fspath(value))
+    if not isinstance(value, str):
+        return None
+    with suppress(Fault):
+        rule.parsed(value)
+        return None
+    return value if os.path.exists(value) else None
+
+
+def _only_puzzle(path: str, rule: Rule[str], options: ReadOptions) -> str:
+    try:
+        records = next(read_inputs([Path(path)], options, lambda _: None))
+    except InputError as error:
+        raise InputError(f"--{rule.name}: {error}") from None
+    puzzle, place = records.puzzles[0], f"--{rule.name}: {written(path, 300)}"
+    if len(records) > 1:
+        raise InputError(f"{place} holds more than one puzzle")
+    if records.message and not puzzle.valid:
+        raise InputError(f"{place}:{records.line[0]}: {records.message[0]}")
+    if KINDS[puzzle.kind].goal_rule is not rule:
+        raise InputError(f"{place} holds {KINDS[puzzle.kind].noun}")
+    return puzzle.text

@@ -8,21 +8,24 @@ import pickle
 import tempfile
 from collections.abc import Iterable, Iterator
 from itertools import chain
-from typing import IO
+from typing import IO, Any
 
 import numpy as np
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import values
+from puzzlemill.formats.reading import pairs, values
 from puzzlemill.formats.reading.limits import BLOCK_BYTES, BLOCK_RECORDS, Unreadable
 from puzzlemill.formats.reading.origin import Notes, Origin
-from puzzlemill.formats.reading.records import Item, Record, invalid
+from puzzlemill.formats.reading.records import Item, Record, count_of, invalid, lacks_goal, refused
+from puzzlemill.formats.reading.text import Source
 from puzzlemill.solvers.columns import Labels, OptionalTexts
-from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.kinds import KINDS, Sample
+from puzzlemill.solvers.literals import load_json, quoted
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.worker.records import FieldTypes, Records, add_fields
 
-_HINT_SAMPLE = 20
+_HINT_SAMPLE = 40
+_HINT_SEARCH = 1000  # the records among which that sample is looked for
 
 # An origin and its items, which must be read before the next file is asked for.
 File = tuple[Origin, Iterator[Item]]
@@ -49,7 +52,7 @@ def _items(files: Iterable[File], declared: FieldTypes) -> Iterator[tuple[str, I
     for origin, items in files:
         last_line = 0
         try:
-            for item in _with_hints(_settled(items, origin), origin):
+            for item in _with_hints(_settled(_with_goals(items, origin), origin), origin):
                 yield from failures
                 failures.clear()
                 any_record = True
@@ -124,29 +127,50 @@ def _kind_without_assumption(item: Item) -> str:
 def _judged(item: Item, doing_without: set[str]) -> Item:
     if isinstance(item, Record) and item.assumption and item.puzzle.kind in doing_without:
         _, fault, as_written = item.assumption
-        refused = invalid(as_written, item.line, fault, item.puzzle.kind)
-        return refused._replace(id=item.id, extra=item.extra, part=item.part)
+        return refused(item._replace(puzzle=item.puzzle._replace(text=as_written)), fault)
     return item
+
+
+def _with_goals(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
+    """Holds the file to what `--pairs` or `--goal-column` says of it."""
+    if origin.options.pairs:
+        return pairs.paired(items, origin)
+    if not origin.options.goal_column:
+        return items
+    cause = f"it has no goal in a field {quoted(origin.options.goal_column)}, and --goal gives none"
+    return (
+        refused(item, cause) if isinstance(item, Record) and lacks_goal(item, origin) else item
+        for item in items
+    )
 
 
 def _with_hints(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
     """Shows each kind the file's first puzzles, and passes on what it has to say."""
-    samples: dict[str, list[Puzzle]] = {}
+    samples: dict[str, list[tuple[Puzzle, dict[str, Any]]]] = {}
+    seen = 0
     for item in items:
-        if isinstance(item, Record):
-            puzzles = [item.puzzle]
-        else:
-            puzzles = [item.puzzles[row] for row in range(min(len(item), _HINT_SAMPLE))]
-        for puzzle in puzzles:
+        for puzzle, fields in _first_of(item):
             if puzzle.valid and KINDS[puzzle.kind].may_need_hint(puzzle, origin.options.rules):
-                samples.setdefault(puzzle.kind, []).append(puzzle)
+                samples.setdefault(puzzle.kind, []).append((puzzle, fields))
+        seen += count_of(item)
         yield item
-        if samples and max(map(len, samples.values())) >= _HINT_SAMPLE:
+        if seen > _HINT_SAMPLE and (samples or seen > _HINT_SEARCH):
             break
-    for kind, sample in samples.items():
-        if hint := KINDS[kind].hint(sample, origin.name, origin.comments):
+    for kind, sample in samples.items() if not origin.states_goals else ():
+        puzzles, extras = zip(*sample[:_HINT_SAMPLE], strict=True)
+        is_whole, is_file = seen == len(puzzles), isinstance(origin, Source)
+        about = origin.name, origin.comments, origin.count
+        if hint := KINDS[kind].hint(Sample(puzzles, extras, is_whole, is_file, *about)):
             origin.remark("hint", hint)
     yield from items
+
+
+def _first_of(item: Item) -> Iterator[tuple[Puzzle, dict[str, Any]]]:
+    if isinstance(item, Record):
+        yield item.puzzle, item.extra or {}
+        return
+    for row in range(min(len(item), _HINT_SAMPLE)):
+        yield item.puzzles[row], load_json(item.extra[row] or "{}") if item.extra else {}
 
 
 class _NextBlock:

@@ -24,7 +24,7 @@ from puzzlemill.solvers.columns import Array, Labels, Texts
 from puzzlemill.solvers.kinds import KINDS, Kind
 from puzzlemill.solvers.literals import MAX_NESTING, Fault, is_empty, storable
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
-from puzzlemill.solvers.rules import Rule, in_order, joined
+from puzzlemill.solvers.rules import Rule, joined
 from puzzlemill.worker.records import FieldTypes, Records
 
 MIN_RECORDS = 64  # in a block; fewer are quicker to read one at a time
@@ -52,7 +52,8 @@ class _Match(NamedTuple):
 
 def read(block: Block, read_row: ReadRow, origin: Origin) -> Iterator[Item]:
     count, done = len(block.lines), 0
-    if count >= MIN_RECORDS and (match := _best_match(block, read_row, origin)):
+    is_worth_it = count >= MIN_RECORDS and not origin.options.pairs
+    if is_worth_it and (match := _best_match(block, read_row, origin)):
         for start, stop in _runs(match.rows):
             rows = slice(first := int(match.rows[start]), first + stop - start)
             if run := _records(block, rows, match.texts[start:stop], match, origin):
@@ -76,7 +77,7 @@ def one_by_one(read_row: ReadRow, stop: int, start: int = 0) -> Iterator[Record]
 
 def clear_roles(model: dict[str, Any], origin: Origin) -> Roles | None:
     """The roles of a record's fields, or None unless just one of them may hold the puzzle."""
-    roles = records.roles_of(tuple(model), origin.options.column)
+    roles = records.roles_of(tuple(model), origin.options.column, origin.options.goal_column)
     return roles if len(roles.puzzles) == 1 and not is_result(model) else None
 
 
@@ -131,17 +132,28 @@ def _match(block: Block, row: int, read_row: ReadRow, origin: Origin) -> _Match 
     model = read_row(row)
     if model is None or not model.puzzle.valid or model.assumption:
         return None
+    if records.lacks_goal(model, origin) or (model.extra or {}).keys() - block.others.keys():
+        return None
     kind = KINDS[model.puzzle.kind]
     found = kind.parse_like(model.puzzle, row, block.puzzles)
     if found is None:
         return None
     usable, varying = np.ones(len(block.lines), np.bool_), {}
-    for name, field in records.roles_of(tuple(block.others), "").stated.items():
+    roles = records.roles_of(tuple(block.others), "", origin.options.goal_column)
+    for name, field in roles.stated.items():
         alike = _are_like(block.others[field], row)
         if name in ("kind", "size"):
             usable &= alike
         elif not alike.all():
             varying[name] = block.others[field]
+    if roles.goal and kind.goal_rule:
+        columns = [block.others[field] for field in roles.goal]
+        goals = list(map(list, zip(*columns, strict=True))) if columns[1:] else columns[0]
+        if not model.has_goal:
+            if kind.goal_rule.name not in origin.options.rules or is_empty(goals[row]):
+                usable &= _are_like(goals, row)
+        elif not _are_like(goals, row).all():
+            varying[kind.goal_rule.name] = goals
     rules = _rules(kind, varying, model.puzzle, origin)
     if rules:
         usable &= np.array([_AT_FAULT not in text for text in rules.names])[rules.codes]
@@ -159,7 +171,7 @@ def _rules(kind: Kind, varying: dict[str, Column], model: Puzzle, origin: Origin
         _clauses(rule, varying[rule.name], model, origin)
         if rule.name in varying
         else repeat(rule.clause(rule.of(model.rules)))
-        for rule in in_order(kind.rules)
+        for rule in kind.rules
     ]
     each = clauses[0] if len(clauses) == 1 else list(map(joined, zip(*clauses, strict=False)))
     return Labels.of(each)
@@ -176,7 +188,7 @@ def _clauses(rule: Rule[Any], column: Column, model: Puzzle, origin: Origin) -> 
             continue
         try:
             value = records.rule_value(rule, written, origin)
-            if value is None:
+            if value is None or (origin.options.goal_column and is_empty(written)):
                 raise Fault("the rule is missing")
             clauses[line] = rule.clause(
                 rule.fit(value, model.rows, model.cols) if rule.fit else value

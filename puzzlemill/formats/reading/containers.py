@@ -9,18 +9,22 @@ import zlib
 from collections.abc import Callable, Iterator
 from importlib import import_module
 from lzma import LZMAError
+from types import ModuleType
 from typing import IO, Any
 
 from puzzlemill.formats.reading.blocks import File
 from puzzlemill.formats.reading.limits import BOMB, MAX_CONTAINERS, MEGABYTE, Unreadable, is_bomb
-from puzzlemill.formats.reading.options import READERS
+from puzzlemill.formats.reading.options import BINARY_FORMATS, READERS, ReadOptions
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.records import Item
+from puzzlemill.formats.reading.records import Item, Record, count_of
 from puzzlemill.formats.reading.text import Source
+from puzzlemill.solvers.kinds import KINDS, all_rules
+from puzzlemill.solvers.literals import natural_order
 
 _DAMAGE = (OSError, EOFError, zlib.error, zipfile.BadZipFile, LZMAError)
 _ZIP_DAMAGE = (*_DAMAGE, RuntimeError, ValueError, OverflowError)
 _READERS = "puzzlemill.formats.reading.readers"
+_TEXT_TRIED = 4000  # characters
 _UTF8_FLAG = 0x800
 _NOT_PUZZLES = re.compile(r"[.].*|~\$.*|__macosx|thumbs\.db|desktop\.ini|.*\.(out|ans)(\.gz)?")
 
@@ -32,12 +36,6 @@ def read(stream: IO[bytes], origin: Origin) -> Iterator[File]:
 def is_skipped(name: str) -> bool:
     """Whether an entry of a folder or zip is hidden, or holds answers."""
     return bool(_NOT_PUZZLES.fullmatch(name.lower()))
-
-
-def natural_order(name: str) -> tuple[list[tuple[int, str]], str]:
-    """A key that sorts 2.in before 10.in."""
-    parts = re.split(r"([0-9]+)", name.casefold())
-    return [(len(p.lstrip("0")), p.lstrip("0")) if p.isdigit() else (0, p) for p in parts], name
 
 
 def failed(origin: Origin, error: Exception) -> File:
@@ -158,23 +156,59 @@ def member_name(member: zipfile.ZipInfo) -> str:
 
 def _items(source: Source) -> Iterator[Item]:
     try:
-        yield from _reader(source).read(source)
+        reader = _reader(source)
+        if reader is None:
+            raise _unrecognised(source)
+        items, is_unexplained = reader.read(source), False
+        for item in items:
+            yield item
+            is_unexplained = not _is_valid(item) and "--" not in str(item.message)
+            if not is_unexplained:
+                break
+        if is_unexplained and reader.__name__.rpartition(".")[2] not in BINARY_FORMATS:
+            source.remark("remedy", f"no record in it is valid; {_remedy(source)}")
+        yield from items
     except _DAMAGE as error:
         raise _unreadable(error) from None
 
 
-def _reader(source: Source) -> Any:
+def _reader(source: Source) -> ModuleType | None:
     if source.options.format:
         return import_module(f"{_READERS}.{READERS[source.options.format]}")
     for name in dict.fromkeys(READERS.values()):
         reader = import_module(f"{_READERS}.{name}")
         if reader.detect(source):
             return reader
+    return None
+
+
+def _unrecognised(source: Source) -> Unreadable:
     if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
-        raise Unreadable("it is an old or locked Office file; save it as xlsx or CSV")
+        return Unreadable("it is an old or locked Office file; save it as xlsx or CSV")
     if source.is_whole and not source.head_lines:
-        raise Unreadable("it holds no puzzle")
-    raise Unreadable("no puzzle was recognised in it; --format or --column may help")
+        return Unreadable("it holds no puzzle")
+    return Unreadable(f"no puzzle was recognised in it; {_remedy(source)}")
+
+
+def _remedy(source: Source) -> str:
+    """Tries each kind and each format on the start of a file that gave no valid puzzle."""
+    words = {name: rule.null_word for name, rule in all_rules().items() if rule.null_word}
+    given = {name: getattr(source.options, name) for name in ("size", "column", "kind", "format")}
+    trials = [("kind", kind) for kind in KINDS]
+    trials += [("format", name) for name in READERS if name not in BINARY_FORMATS]
+    for option, value in trials:
+        origin = source.muted()
+        origin.options = ReadOptions(**given | {option: value}, **words)
+        trial = Source(io.BytesIO(source.head[:_TEXT_TRIED].encode()), origin)
+        with contextlib.suppress(Unreadable):
+            items = reader.read(trial) if (reader := _reader(trial)) else ()
+            if sum(count_of(item) if _is_valid(item) else -1 for item in items) > 0:
+                return f"--{option} {value} would read it"
+    return "no option would read it, so it has to be rewritten"
+
+
+def _is_valid(item: Item) -> bool:
+    return not isinstance(item, Record) or item.puzzle.valid
 
 
 def _unreadable(error: Exception) -> Unreadable:

@@ -1,15 +1,28 @@
 """One line of text as a record: JSON, a puzzle perhaps after a label, or a comment."""
 
 import re
+from contextlib import suppress
 
 from puzzlemill.formats.reading import records
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.recognition import kind_of
-from puzzlemill.formats.reading.records import Record, from_puzzle, invalid
+from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
+from puzzlemill.formats.reading.records import Record, from_bare, invalid
 from puzzlemill.solvers.literals import Fault, load_json, plain
 
 _LABEL = re.compile(r"(.{1,200})[=:]\s*(?=\S)|([^\d\[({\"'.#]{1,200})(?=\[)")
 _NUMBER = re.compile(r"\d+")
+_ENCODED_TWICE = re.compile(r'"\s*[\[{][^"]*\\"')
+_HEADING_WORDS = (
+    "depth|level|case|test|puzzle|board|problem|instance|example|sample|set|group|round|stage"
+    "|length|distance|size|difficulty|step|move"
+)
+_HEADING = re.compile(
+    r"(?!.*[,;|\t/])(?=.*[^\W\d_]{3})("
+    rf"[a-z ]*\b({_HEADING_WORDS})s?[ _]?[#=:]? ?\d{{1,4}}\b[a-z ()]*[:.]?"  # Depth 4
+    r"|\d{1,3}[ -]moves?|.*:|[-=*]{2}.*|\[[a-z][\w ]*\]"  # 12 moves, Mine:, == Mine ==, [mine]
+    r"|(very )?(easy|medium|hard|(un)?solvable)( [a-z]+)?|(the )?end( of [a-z]+)?\.?|eof)",
+    re.I,
+)
 _OBJECT = re.compile(r"\{\s*[\"'}A-Za-z]")
 
 
@@ -20,9 +33,12 @@ def from_line(line: str, number: int, origin: Origin) -> Record:
             return records.from_value(load_json(line), number, origin)
         except Fault as fault:
             return invalid(line, number, fault)
+    if _ENCODED_TWICE.match(line):
+        with suppress(Fault):
+            return from_line(load_json(line).strip(), number, origin)
     line = plain(line)
     label = _label(line)
-    record = from_puzzle(unlabelled(line), number, origin)
+    record = from_bare(unlabelled(line), number, origin)
     if label and (label[1] or "").strip().isdigit():
         return record._replace(id=label[1].strip())
     return record
@@ -33,6 +49,11 @@ def is_comment(line: str) -> bool:
     if line.startswith("#"):
         return "/" not in line or not hash_is_a_cell(line)
     return line.startswith(("```", "//", "sep=")) or not line.strip(",; \t")
+
+
+def is_heading(line: str) -> bool:
+    """Such as `Depth 4`, `Mine:` or `END`. Other words may be a damaged record, so are kept."""
+    return len(line) <= 80 and bool(_HEADING.fullmatch(line)) and not is_puzzle(unlabelled(line))
 
 
 def hash_is_a_cell(line: str) -> bool:

@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from puzzlemill.errors import InputError
-from puzzlemill.solvers.kinds import all_rules, kind_named
-from puzzlemill.solvers.literals import Fault, Size, quoted, size_of
+from puzzlemill.solvers.kinds import all_rules, goal_rules, kind_named
+from puzzlemill.solvers.literals import Fault, Size, folded, quoted, size_of
 
 # Each format's module under `readers/`. Detection tries them in this order.
 READERS = {
     "parquet": "parquet",
     "npy": "npy",
     "xlsx": "xlsx",
+    "pddl": "pddl",
+    "positions": "positions",
     "json": "json_document",
     "jsonl": "json_lines",
     "grids": "grids",
@@ -24,6 +26,7 @@ READERS = {
     "lines": "puzzle_lines",
 }
 FORMATS = tuple(READERS)
+BINARY_FORMATS = ("parquet", "npy", "xlsx")
 
 
 @dataclass(frozen=True)
@@ -32,10 +35,13 @@ class _Options:
     format: str | None = None
     size: str | None = None
     column: str | None = None
+    goal_column: str | None = None
+    pairs: bool = False
     strict: bool = False
     encoding: str | None = None
     rules: Mapping[str, Any] = field(default_factory=dict)  # by name; a record's own rules win
     _graded: tuple[str, ...] = ()  # fields of our own results that `check` needs kept
+    _rule_files: tuple[str, ...] = ()  # that rules were read from, and output must spare
 
 
 class ReadOptions(_Options):
@@ -52,6 +58,13 @@ class ReadOptions(_Options):
                     del rules[name]
         if options.get("kind") is not None:
             options["kind"] = _parsed("kind", kind_named, options["kind"])
+        goal_column = options.get("goal_column")
+        if not isinstance(goal_column, str | None):
+            raise InputError(f"--goal-column is a name, not {quoted(goal_column)}")
+        if goal_column and options.get("pairs"):
+            raise InputError("--pairs and --goal-column both say where the goal is; give one")
+        if goal_column and any(folded(goal_column) == rule.name for rule in goal_rules()):
+            del options["goal_column"]  # that field is read anyway
         super().__init__(rules=rules, **options)
         if self.format is not None and self.format not in FORMATS:
             raise InputError(f"--format is one of {', '.join(FORMATS)}, not {quoted(self.format)}")
@@ -64,7 +77,7 @@ class ReadOptions(_Options):
 
     @staticmethod
     def keywords() -> set[str]:
-        return {*_Options.__dataclass_fields__, *all_rules()} - {"rules", "_graded"}
+        return {*_Options.__dataclass_fields__, *all_rules()} - {"rules", "_graded", "_rule_files"}
 
     @functools.cached_property
     def shape(self) -> Size | None:

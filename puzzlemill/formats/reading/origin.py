@@ -46,6 +46,8 @@ class Origin:
         self.notes = notes
         self.comments = ""  # the file's first comments, which may hint at its rules
         self.declared: dict[str, set[str]] = {}  # a Parquet file's types of its fields
+        self.count: int | None = None  # of its puzzles, as stated at the top
+        self.states_goals = False  # so no hint is needed
         self._said: set[str] = set()
 
     @property
@@ -64,9 +66,10 @@ class Origin:
     def detected(self, what: str) -> None:
         self.remark_once(f"read as {what}")
 
-    def compare_count(self, stated: int | None, found: int) -> None:
+    def compare_count(self, stated: int | None, found: int, advice: str = "") -> None:
         if stated is not None and stated != found:
-            self.remark("count", f"the count at the top is {stated:,}, but the file has {found:,}")
+            said = f"the count at the top is {stated:,}, but the file has {found:,}"
+            self.remark("count", said + advice)
 
     def add_comment(self, text: str) -> None:
         if len(self.comments) < 2000:

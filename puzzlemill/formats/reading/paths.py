@@ -18,7 +18,7 @@ from puzzlemill.formats.reading.options import ReadOptions
 from puzzlemill.formats.reading.origin import Notes, Origin
 from puzzlemill.formats.reading.recognition import kind_of
 from puzzlemill.solvers.kinds import KINDS
-from puzzlemill.solvers.literals import plain, written
+from puzzlemill.solvers.literals import natural_order, plain, written
 
 _TYPED = "argument"
 _FILE_NAME = re.compile(r".*([^./#]\.[a-z][a-z0-9]*|[a-z]{3}[^\[]*)", re.I | re.S)
@@ -39,7 +39,8 @@ def read(inputs: Sequence[str | Path], options: ReadOptions, notes: Notes) -> It
 
 
 def files_of(inputs: Sequence[str], options: ReadOptions) -> Iterator[str]:
-    """Every file that `read` would open, with `-` for standard input."""
+    """Every file that `read` would open or a rule came from, with `-` for standard input."""
+    yield from options._rule_files
     guard = Guard()
     for given in inputs:
         if given == "-":
@@ -115,5 +116,5 @@ def _walk(
     names = [name for name in names if not guard.is_database(os.path.join(path, name))]
     if not names and not above:
         yield path, Unreadable("it holds no puzzle")
-    for name in sorted(names, key=containers.natural_order):
+    for name in sorted(names, key=natural_order):
         yield from _walk(os.path.join(path, name), guard, (*above, real))

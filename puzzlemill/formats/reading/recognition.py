@@ -1,11 +1,15 @@
 """What a value looks like, before it is parsed. The kinds are asked."""
 
+import re
 from typing import Any
 
 from puzzlemill.solvers.kinds import KINDS, Kind
-from puzzlemill.solvers.literals import plain, written
+from puzzlemill.solvers.literals import Fault, list_in, plain, whole_number, written
 
 _SAMPLE = 400
+_LONGEST_SPLIT = 20_000  # characters; a longer text is not searched for a label or a goal
+_WORDS_AFTER = re.compile(r"([^A-WYZa-wyz]*[^A-WYZa-wyz\s,;|]) +(\(?[^\W\d_]{3}[^,;|\t]*)")
+_ARROW = re.compile("[-=]+>|→")
 _SEPARATORS = b" \t\r\n,;/|[](){}'\""
 
 
@@ -28,7 +32,58 @@ def is_puzzle(value: object) -> bool:
 def holds_many(first: list[Any]) -> bool:
     """Whether a list with these first items holds puzzles, and not the rows or cells of one."""
     whole = sum(kind.is_whole(item) for item in first if (kind := kind_of(item)))
-    return 2 * whole > len(first) or any(map(_has_rows, first))
+    if 2 * whole > len(first) or any(map(_has_rows, first)):
+        return True
+    return any(isinstance(item, list) and (with_label(item) or two_puzzles(item)) for item in first)
+
+
+def with_label(value: object) -> tuple[object, Any] | None:
+    """The puzzle and the label in `["012345678", 3]`, `[3, "012345678"]` or `012345678 easy`."""
+    if isinstance(value, str) and len(value) < _LONGEST_SPLIT:
+        words = _WORDS_AFTER.fullmatch(value)
+        value = list(words.groups()) if words else _as_list(value)
+    if not isinstance(value, list) or not 1 < len(value) < 4:
+        return None
+    for puzzle, labels in ((value[0], value[1:]), (value[-1], value[:-1])):
+        if all(map(_is_label, labels)) and _is_whole_puzzle(puzzle):
+            return puzzle, labels if len(labels) > 1 else labels[0]
+    return None
+
+
+def two_puzzles(value: object) -> tuple[object, object] | None:
+    """The halves of a list or a line, if each is a puzzle."""
+    cuts = [value]
+    if isinstance(value, str) and len(value) < _LONGEST_SPLIT:
+        text = _ARROW.sub(" ", value)
+        cuts = [_as_list(text)]
+        for words in (text.replace("|", " ").split(), re.findall(r"[^\s,;|]+", text)):
+            middle = len(words) // 2
+            cuts.append([" ".join(words[:middle]), " ".join(words[middle:])])
+    for cut in cuts:
+        if isinstance(cut, list) and len(cut) == 2 and all(map(_is_whole_puzzle, cut)):
+            return cut[0], cut[1]
+    return None
+
+
+def _as_list(text: str) -> object:
+    try:
+        return list_in(text) if text.startswith(("[", "(")) else None
+    except Fault:
+        return None
+
+
+def _is_whole_puzzle(value: object) -> bool:
+    if (number := whole_number(value)) is not None and number < 10**5:
+        return False  # more likely one tile of a big board
+    kind = kind_of(value)
+    return kind is not None and kind.is_whole(value) and kind.is_puzzle(value)
+
+
+def _is_label(value: object) -> bool:
+    if isinstance(value, list | dict):
+        return False
+    is_drawn = isinstance(value, str) and whole_number(value) is None and kind_of(value)
+    return not is_drawn and not _is_whole_puzzle(value)
 
 
 def _has_rows(value: object) -> bool:
@@ -43,7 +98,9 @@ def _has_rows(value: object) -> bool:
 
 
 def _first_cells(value: object, depth: int = 0) -> str:
-    if isinstance(value, list | tuple) and depth < 4:
+    if isinstance(value, (list, tuple)) and depth < 4:
+        if len(value) < _SAMPLE and set(map(type, value)) == {str} and len(value[0]) < _SAMPLE:
+            return "".join(value)[: 2 * _SAMPLE]
         cells = ""
         for item in value[:_SAMPLE]:
             cells += _first_cells(item, depth + 1)

@@ -1,14 +1,17 @@
 """From a value that a reader found to a record.
 
     from_value   a JSON value or a row: finds the field that holds the puzzle
+    from_bare    a value without named fields: the puzzle, perhaps with a label or its goal
     from_fields  tells the rules and the id from the user's own fields
     from_puzzle  finds the kind, and has it parse the puzzle
     with_rules   gives the puzzle its rules
+    with_goal    gives it a goal that the file holds somewhere else
 
-Each calls only those below it, and a reader starts at the one that suits what it has.
+A reader starts at the one that suits what it has.
 """
 
 import functools
+import re
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -16,7 +19,7 @@ from puzzlemill.formats.reading import values
 from puzzlemill.formats.reading.exports import EXPORTED, is_result
 from puzzlemill.formats.reading.limits import LINE_TOO_LONG
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
+from puzzlemill.formats.reading.recognition import is_puzzle, kind_of, two_puzzles, with_label
 from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS
 from puzzlemill.solvers.kinds import (
     KINDS,
@@ -25,11 +28,21 @@ from puzzlemill.solvers.kinds import (
     ParseContext,
     Parsed,
     all_rules,
+    goal_rules,
     kind_named,
 )
-from puzzlemill.solvers.literals import Fault, folded, is_empty, quoted, size_of, storable, written
+from puzzlemill.solvers.literals import (
+    Fault,
+    folded,
+    is_empty,
+    load_json,
+    quoted,
+    size_of,
+    storable,
+    written,
+)
 from puzzlemill.solvers.puzzles import Puzzle
-from puzzlemill.solvers.rules import Rule, rules_text
+from puzzlemill.solvers.rules import NULL, Rule, joined
 from puzzlemill.worker.records import Records
 
 SYNONYMS = ("board", "grid", "puzzle")  # the documented names of the field that holds the puzzle
@@ -38,6 +51,9 @@ _USUAL_NAMES = (
     *("state", "tiles", "init", "start", "initial"),
     *("initial_state", "init_state", "start_state", "initial_board", "start_board"),
 )
+_SIZE_LOOKALIKES = ("rows", "cols", "columns", "width", "height", "shape", "n_rows", "n_cols")
+_NUMBERED = re.compile(r"(.*?)_?([0-9]{1,5})")
+_LINES_TRIED_AS_PAIRS = 30  # without --pairs, only to name that option
 
 # A record's own `kind`, `size` and rules, by name. Those that are obeyed are taken out of it.
 Stated = dict[str, Any]
@@ -51,6 +67,7 @@ class Record(NamedTuple):
     message: str | None = None
     assumption: Assumption | None = None
     part: str = ""  # follows the file's name, for a sheet of a workbook
+    has_goal: bool = False  # from `with_goal`
 
 
 Item = Record | Records  # what a reader yields: one record, or a run that was read in bulk
@@ -62,18 +79,19 @@ class Roles(NamedTuple):
     puzzles: tuple[str, ...]  # each that may hold the puzzle, the synonyms first
     id: str | None
     stated: dict[str, str]  # the field for `kind`, for `size` and for each rule
-    lookalikes: dict[str, str]  # for a rule that has no field, one that seems meant for it
+    goal: tuple[str, ...]  # the goal's field under another name, or a field for each of its cells
+    lookalikes: dict[str, str]  # fields that are not used, each with what it seems meant for
 
 
 def from_value(value: Any, line: int, origin: Origin) -> Record:
     """From a record with named fields, or a bare puzzle."""
     if not isinstance(value, dict):
-        return from_puzzle(value, line, origin)
+        return from_bare(value, line, origin)
     if is_result(value, origin.options):
         extra, ours = value.get("extra"), result_fields(value, RESULT_FIELDS)
         added = {name: item for name, item in value.items() if name not in ours}
         return from_result(value, (extra if isinstance(extra, dict) else {}) | added, line, origin)
-    roles = roles_of(tuple(value), origin.options.column)
+    roles = roles_of(tuple(value), origin.options.column, origin.options.goal_column)
     try:
         name = _puzzle_field(value, roles.puzzles, origin)
     except Fault as fault:
@@ -82,6 +100,24 @@ def from_value(value: Any, line: int, origin: Origin) -> Record:
         return _with_fields(invalid("", line, fault), identity, extra)
     others = dict(value)
     return from_fields(others.pop(name), others, roles, line, origin)
+
+
+def from_bare(value: object, line: int, origin: Origin) -> Record:
+    record = from_puzzle(value, line, origin)
+    if record.puzzle.valid:
+        return record
+    if isinstance(value, str) and value.startswith('{"'):  # a record that was encoded twice
+        try:
+            return from_value(load_json(value), line, origin)
+        except Fault:
+            return record
+    if (origin.options.pairs or line <= _LINES_TRIED_AS_PAIRS) and (two := two_puzzles(value)):
+        if origin.options.pairs:
+            return with_goal(from_puzzle(two[0], line, origin), two[1], origin)
+        origin.remark_once("a record holds two puzzles; if the second is the goal, give --pairs")
+    elif labelled := with_label(value):
+        return _with_fields(from_puzzle(labelled[0], line, origin), None, {"label": labelled[1]})
+    return record
 
 
 def from_result(result: dict[str, Any], extra: dict[str, Any], line: int, origin: Origin) -> Record:
@@ -95,7 +131,7 @@ def from_result(result: dict[str, Any], extra: dict[str, Any], line: int, origin
         for name, rule in all_rules().items():
             is_null = name in result and is_empty(result[name])
             stated[name] = rule.null_word if is_null else result.get(name)
-        record = from_puzzle(result["puzzle"], line, origin, stated)
+        record = from_puzzle(result["puzzle"], line, origin, stated)._replace(has_goal=True)
     graded = {EXPORTED + name: result.get(name) for name in origin.options._graded}
     return _with_fields(record, result.get("id"), extra | graded)
 
@@ -109,10 +145,10 @@ def from_fields(
     for name, field in roles.stated.items():
         if name not in stated and (name != "kind" or record.puzzle.kind):
             del others[field]
-    for name, field in roles.lookalikes.items():
-        if name not in origin.options.rules:
-            advice = f"name it `{name}`, or give --{name}"
-            origin.remark_once(f"{quoted(field)} is not taken as the {name}; {advice}")
+    if roles.goal:
+        record = with_goal_field(record, others, roles, origin)
+    if roles.lookalikes:
+        remark_on_lookalikes(record, roles, origin)
     return _with_fields(record, None if roles.id is None else others.pop(roles.id), others)
 
 
@@ -141,24 +177,95 @@ def from_puzzle(value: object, line: int, origin: Origin, stated: Stated | None 
 def with_rules(kind: Kind, parsed: Parsed, line: int, origin: Origin, stated: Stated) -> Record:
     """Raises `Fault` if a rule is missing or cannot be used."""
     text, rows, cols, assumption = parsed
-    chosen = {}
+    clauses = []
     for rule in kind.rules:
         value = rule_value(rule, stated.get(rule.name), origin)
         if value is None:
             option = f"--{rule.name.replace('_', '-')} {rule.metavar or 'VALUE'}"
             raise Fault(f"{kind.noun} needs a {rule.name}: give {option}, or a field `{rule.name}`")
-        chosen[rule] = rule.fit(value, rows, cols) if rule.fit else value
+        clauses.append(rule.clause(rule.fit(value, rows, cols) if rule.fit else value))
     for rule in kind.rules:
         stated.pop(rule.name, None)
-    puzzle = Puzzle(kind.name, text, rows, cols, rules_text(chosen))
-    return Record(puzzle, line, assumption=assumption)
+    puzzle = Puzzle(kind.name, text, rows, cols, joined(clauses))
+    return Record(puzzle, line, None, None, None, assumption)
+
+
+def with_goal(record: Record, goal: object, origin: Origin, found_in: str = "") -> Record:
+    """The record under this goal, or invalid if the goal does not fit it.
+
+    `found_in` names the place of a goal that no option pointed to. The user is told of such a
+    goal, and an option wins over it.
+    """
+    rule, puzzle = goal_rule_of(record), record.puzzle
+    if rule is None:
+        return record
+    if found_in and rule.name in origin.options.rules:
+        origin.remark_once(f"--{rule.name} is used in place of {found_in}")
+        return record
+    try:
+        value = rule.parsed(goal)
+        value = rule.fit(value, puzzle.rows, puzzle.cols) if rule.fit else value
+    except Fault as fault:
+        return refused(record, fault)
+    if found_in:
+        origin.remark_once(f"the {rule.name} is taken from {found_in}")
+    origin.states_goals = True
+    kind = KINDS[puzzle.kind]
+    rules = kind.rules_of(kind.rule_values(puzzle.rules) | {rule.name: value})
+    return record._replace(puzzle=puzzle._replace(rules=rules), has_goal=True)
+
+
+def with_goal_field(record: Record, fields: dict[str, Any], roles: Roles, origin: Origin) -> Record:
+    """A field that --goal-column names must hold a goal. One found by its name need not."""
+    name, *more = roles.goal
+    goal = [fields.get(cell) for cell in roles.goal] if more else fields[name]
+    if is_empty(goal):
+        return record
+    if origin.options.goal_column:
+        return with_goal(record, goal, origin)
+    place = f"the fields from {quoted(name)} on" if more else f"the field {quoted(name)}"
+    taken = with_goal(record, goal, origin, place)
+    if taken.puzzle.valid or not record.puzzle.valid:
+        return taken
+    origin.remark_once(f"no goal is taken from {place} where it is no board of the same tiles")
+    return record
+
+
+def lacks_goal(record: Record, origin: Origin) -> bool:
+    """Whether --goal-column promised it a goal, and it has neither that nor one from an option."""
+    rule = goal_rule_of(record) if origin.options.goal_column else None
+    return rule is not None and not record.has_goal and rule.name not in origin.options.rules
+
+
+def goal_rule_of(record: Record) -> Rule[str] | None:
+    return KINDS[record.puzzle.kind].goal_rule if record.puzzle.valid else None
+
+
+def remark_on_lookalikes(record: Record, roles: Roles, origin: Origin) -> None:
+    kind, options = KINDS.get(record.puzzle.kind), origin.options
+    for field, name in roles.lookalikes.items():
+        rule = all_rules().get(name)
+        if kind is None or name in options.rules or (rule and rule not in kind.rules):
+            continue
+        if rule is None:
+            advice = "" if options.size else "name it `size`, as in 3x4, or give --size"
+        elif rule is kind.goal_rule:
+            advice = "" if record.has_goal else f"if it is, give --goal-column {quoted(field)}"
+        else:
+            advice = f"that is the field `{name}`"
+        if advice:
+            origin.remark_once(f"{quoted(field)} is not taken as the {name}; {advice}")
 
 
 def rule_value(rule: Rule[Any], stated: object, origin: Origin) -> Any:
     """The record's own value, else the option's, else the default."""
-    if is_empty(stated):
-        return origin.options.rules.get(rule.name, rule.default)
-    return rule.parsed(stated)
+    given = origin.options.rules.get(rule.name, rule.default)
+    if stated is None or is_empty(stated):
+        return given
+    value = rule.parsed(stated)
+    if given == NULL != value and rule.null_word:
+        origin.remark_once(f"--{rule.name} {rule.null_word} is not used where a record has its own")
+    return value
 
 
 def invalid(value: object, line: int, cause: object, kind: str = "") -> Record:
@@ -167,6 +274,12 @@ def invalid(value: object, line: int, cause: object, kind: str = "") -> Record:
         value, cause = "", LINE_TOO_LONG
     puzzle = Puzzle(kind, written(value), 0, 0, valid=False)
     return Record(puzzle, line, message=storable(str(cause)))
+
+
+def refused(record: Record, cause: object) -> Record:
+    """The record as an invalid one, which keeps its id and the user's fields."""
+    failed = invalid(record.puzzle.text, record.line, cause, record.puzzle.kind)
+    return failed._replace(id=record.id, extra=record.extra, part=record.part)
 
 
 def repaired(record: Record, warning: str, origin: Origin) -> Record:
@@ -182,26 +295,46 @@ def count_of(item: Item) -> int:
     return 1 if isinstance(item, Record) else len(item)
 
 
-def roles_of(names: tuple[str, ...], column: str | None) -> Roles:
+def roles_of(names: tuple[str, ...], column: str | None, goal_column: str | None = None) -> Roles:
     """`column` names the puzzle's field. If it is None, the usual names are tried."""
-    return _roles_of(names, column, tuple(KINDS.values()))
+    return _roles_of(names, column, goal_column, tuple(KINDS.values()))
 
 
 @functools.lru_cache(maxsize=256)
-def _roles_of(names: tuple[str, ...], column: str | None, _kinds: tuple[Kind, ...]) -> Roles:
+def _roles_of(
+    names: tuple[str, ...], column: str | None, goal_column: str | None, _kinds: tuple[Kind, ...]
+) -> Roles:
     """The kinds are part of the cache's key, since one may be registered at any time."""
     spelled = {folded(name): name for name in reversed(names)} | {name: name for name in names}
     wanted = puzzle_names() if column is None else [column if column in names else folded(column)]
-    puzzles = tuple(spelled[name] for name in wanted if name in spelled)
+    goal = _fields_named(goal_column, spelled) if goal_column else ()
+    puzzles = tuple(spelled[n] for n in wanted if n in spelled and spelled[n] not in goal)
     free = {key: name for key, name in spelled.items() if name not in puzzles}
     stated = {name: free[name] for name in ("kind", *all_rules(), "size") if name in free}
+    for rule in goal_rules():
+        if goal_column:
+            stated.pop(rule.name, None)
+        elif rule.name not in stated:
+            aliased = [name for key, name in free.items() if key.replace("_", "") in rule.aliases]
+            goal = goal or tuple(aliased[:1]) or _fields_named(rule.name, free)
+    meant = {"size": _SIZE_LOOKALIKES} | {n: rule.lookalikes for n, rule in all_rules().items()}
     lookalikes = {
-        rule.name: free[name]
-        for rule in all_rules().values()
-        for name in reversed(rule.lookalikes)
-        if name in free and rule.name not in stated
+        free[key]: name
+        for name, keys in meant.items()
+        for key in keys
+        if key in free and name not in stated and free[key] not in goal
     }
-    return Roles(puzzles, free.get("id"), stated, lookalikes)
+    return Roles(puzzles, free.get("id"), stated, goal, lookalikes)
+
+
+def _fields_named(wanted: str, spelled: dict[str, str]) -> tuple[str, ...]:
+    """The field of that name, or else those such as `goal_0` to `goal_8`, in order."""
+    if field := spelled.get(wanted) or spelled.get(folded(wanted)):
+        return (field,)
+    stem = folded(wanted).removesuffix("_")
+    found = ((_NUMBERED.fullmatch(key), name) for key, name in spelled.items())
+    numbered = {int(parts[2]): name for parts, name in found if parts and parts[1] == stem}
+    return tuple(numbered[at] for at in sorted(numbered)) if len(numbered) > 3 else ()
 
 
 def puzzle_names() -> list[str]:
@@ -251,4 +384,4 @@ def _with_fields(record: Record, identity: object, extra: dict[str, Any]) -> Rec
         kept = values.simple(extra) if extra else None
     except Fault as fault:
         return invalid(record.puzzle.text, record.line, fault, record.puzzle.kind)._replace(id=name)
-    return Record(record.puzzle, record.line, name, kept, record.message, record.assumption)
+    return Record(record.puzzle, record.line, name, kept, *record[4:])

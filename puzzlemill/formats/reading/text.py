@@ -31,6 +31,7 @@ _Read = TypeVar("_Read")
 
 _HEAD_BYTES = 64 * 1024
 _HEAD_LINES = 200
+_MAX_WHOLE_BYTES = 16 * MEGABYTE
 _PROSE = re.compile(r"```|#+ *[A-Za-z]{4}")  # a code fence, or a comment in words
 _SPACE = re.compile(rb"[ \t\r\n\x1a]*")
 _LINE_END = re.compile(rb"\r\n?|\n")
@@ -79,6 +80,15 @@ class Source(Origin):
     def plain_lines(self) -> LineReader:
         """Lines with ASCII for full-width forms, for formats that hold no fields of the user's."""
         return LineReader(b if b.isascii() else plain(b.decode()).encode() for b in self.blocks())
+
+    def whole_text(self) -> str:
+        """For formats whose files are small. It is made plain, and its lines end in LF."""
+        text = bytearray()
+        for block in self.blocks():
+            text += block
+            if len(text) > _MAX_WHOLE_BYTES:
+                raise Unreadable(f"it is over this format's limit of {_MAX_WHOLE_BYTES >> 20} MB")
+        return plain(text.decode()).replace("\r\n", "\n").replace("\r", "\n")
 
     @property
     def is_whole(self) -> bool:
@@ -137,12 +147,11 @@ class LineReader:
             self.buffer, self.at = b"", 0
         return line
 
-    def filled(self) -> Iterator[str]:
-        """The lines that are not empty, stripped."""
+    def filled(self, stripped: bool = True) -> Iterator[str]:
+        """The lines that are not empty."""
         for line in self:
-            line = line.strip(" \t\r\n\x1a")
-            if line:
-                yield line
+            if text := line.strip(" \t\r\n\x1a"):
+                yield text if stripped else line
             else:
                 self.skip_empty()
 
@@ -255,6 +264,10 @@ class TextBlock:
             return read(line, int(self.lines[row])) if line else None
 
         return record_at
+
+    def respell(self, line: re.Pattern[bytes], anew: Callable[[re.Match[bytes]], bytes]) -> None:
+        self.text = line.sub(anew, self.text)
+        vars(self).pop("_ends", None)
 
     def drop_empty_lines(self) -> None:
         filled = np.diff(self._ends, prepend=-1) > 1

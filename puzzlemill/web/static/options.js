@@ -48,6 +48,8 @@ export function optionFields(abilities) {
         field("Format", select("format", { "": "Detect", ...formats })),
         text("Size of flat boards", "size", "such as 3x4"),
         text("Column with the puzzle", "column", "detect"),
+        text("Column with the goal", "goal_column", "detect"),
+        check("Each board is followed by its goal", "pairs"),
         text("Encoding", "encoding", "detect"),
         check("Refuse repairs", "strict"),
       ),

@@ -1,27 +1,37 @@
 """Sliding boards drawn with a row on each line: bare, under their size, or under a count."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from puzzlemill.formats.reading import pairs
 from puzzlemill.formats.reading.limits import LINE_TOO_LONG
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.readers import puzzle_lines
+from puzzlemill.formats.reading.readers import board_styles, puzzle_lines
+from puzzlemill.formats.reading.readers.board_styles import Numbered, Style
 from puzzlemill.formats.reading.recognition import is_puzzle
-from puzzlemill.formats.reading.records import Item, Record, from_puzzle, invalid, repaired
+from puzzlemill.formats.reading.records import (
+    Item,
+    Record,
+    from_puzzle,
+    invalid,
+    repaired,
+    with_goal,
+)
 from puzzlemill.formats.reading.text import Source
-from puzzlemill.solvers.literals import Size, quoted
+from puzzlemill.solvers.literals import Size, plain, quoted, written
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.kind import Sliding
-
-Numbered = Iterable[tuple[int, str]]
 
 _FRAME = str.maketrans(dict.fromkeys("[](){},;|│\"'\x1a", " "))
 _BORDER = re.compile(r"[-+=─-╿\s]*|```.*")
 _LABEL = re.compile(r"[^\d\[]{1,100}[=:(]\s*(?=[\[({])")
 _DIGIT_ROW = re.compile(r"[0-9xX_.*]{2,5}")
 _SIZE = re.compile(r"(\d+) ?[x*] ?(\d+)", re.I)
+_WORD = re.compile(r"[^\W\d_]{3}")
+_HEAD_LINES, _HEAD_CHARACTERS = 60, 8000  # in which a style is looked for
 _MAX_SLIP = 3  # rows that a broken board may have too many or too few
 
 
@@ -41,10 +51,12 @@ class _DrawnBoard(NamedTuple):
 def detect(source: Source) -> bool:
     if source.options.kind not in (None, Sliding.name) or _is_one_row(source):
         return False
+    if _style(_head(source), source):
+        return True
+    if puzzle_lines.is_mostly_valid(source):
+        return False
     rows = list(_head_rows(source))
     if any("/" in word for row in rows for word in row.words):
-        return False
-    if puzzle_lines.is_mostly_valid(source):
         return False
     if any(_validity(iter(rows), source)):
         return True
@@ -58,26 +70,63 @@ def detect(source: Source) -> bool:
 
 
 def starts_with_puzzles(source: Source) -> bool:
-    return _validity(_head_rows(source), source)[:1] == [True]
+    return _validity(_head_rows(source), source)[:1] == [True] or bool(
+        _style(_head(source), source)
+    )
 
 
 def read(source: Source) -> Iterator[Item]:
     source.detected("boards, with a row on each line")
     lines = source.plain_lines()
-    numbered = ((lines.number, line) for line in lines.filled())
-    return read_lines(numbered, source, _has_digit_rows(source))
+    numbered = ((lines.number, line) for line in lines.filled(stripped=False))
+    return read_lines(numbered, _head(source), source)
 
 
-def read_lines(lines: Numbered, origin: Origin, digit_rows: bool = False) -> Iterator[Record]:
-    stack, found = _Stack(_rows(lines, digit_rows, origin), origin.options.shape), 0
-    for drawn in stack:
-        found += 1
-        yield _record(drawn, origin)
-    origin.compare_count(stack.count, found)
+def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> Iterator[Item]:
+    """`head` is the first of these lines."""
+    style, headings = _style(head, origin) or Style(), deque[int]()
+    texts = [line.strip() for _, line in head]
+    rows = _rows(style.rewritten(lines), _has_digit_rows(texts), origin, headings)
+    stack = _Stack(rows, origin.options.shape)
+    records: Iterator[Record] = (_record(drawn, origin) for drawn in stack)
+    if style.blank or style.full_row:
+        origin.remark_once(
+            f"{quoted(style.blank) if style.blank else 'a gap'} is read as the blank"
+        )
+    if style.cells:
+        place = "the blank's home that the header gives"
+        records = (with_goal(record, style.goal, origin, place) for record in records)
+    if pairs.has_headings(texts):
+        records = pairs.under_headings(records, headings, origin)
+    first = list(islice(records, 1))  # only then is a count told from a size
+    yield from pairs.under_count(chain(first, records), stack.count, origin)
 
 
-def start_with_board(lines: Numbered, origin: Origin) -> bool:
-    return _validity(_rows(lines, False, origin.muted()), origin)[:1] == [True]
+def start_with_board(head: list[tuple[int, str]], origin: Origin) -> bool:
+    rows = _rows(Style().rewritten(head), False, origin.muted())
+    return _validity(rows, origin)[:1] == [True] or bool(_style(head, origin))
+
+
+def _head(source: Source) -> list[tuple[int, str]]:
+    lines = re.split(r"\r\n?|\n", plain(source.head[:_HEAD_CHARACTERS]))
+    return [(at, line) for at, line in enumerate(lines, 1) if line.strip()][:_HEAD_LINES]
+
+
+def _style(head: list[tuple[int, str]], origin: Origin) -> Style | None:
+    """The first of the suggested styles under which the file begins with a valid board."""
+    for style in board_styles.suggested(head):
+        trial, digit_rows = origin.muted(), _has_digit_rows([line.strip() for _, line in head])
+        stack = _Stack(_rows(style.rewritten(head), digit_rows, trial), origin.options.shape)
+        drawn = list(islice(stack, 2))
+        if not drawn or not (board := _record(drawn[0], trial).puzzle).valid:
+            continue
+        if not style.cells:
+            if len(drawn[0].rows) > 1:
+                return style
+        # A count and a size look like that header, but more boards follow them.
+        elif board.rows * board.cols == style.cells and (style.home != board.rows or not drawn[1:]):
+            return style
+    return None
 
 
 def _record(drawn: _DrawnBoard, origin: Origin) -> Record:
@@ -102,12 +151,17 @@ def _record(drawn: _DrawnBoard, origin: Origin) -> Record:
     )
 
 
-def _rows(lines: Numbered, digit_rows: bool, origin: Origin) -> Iterator[_TileRow]:
+def _rows(
+    lines: Numbered, digit_rows: bool, origin: Origin, goal_headings: deque[int] | None = None
+) -> Iterator[_TileRow]:
     last, width = -1, 0
     for number, line in lines:
         text, _, comment = line.partition("#")
         if comment:
             origin.add_comment(comment)
+        is_goal_heading = pairs.GOAL_HEADING.match(text)
+        if is_goal_heading and goal_headings is not None:
+            goal_headings.append(number)
         if label := _LABEL.match(text):
             text = text[label.end() :]
         words = text.translate(_FRAME).split(maxsplit=parser.MAX_BOARD_CELLS)
@@ -118,23 +172,34 @@ def _rows(lines: Numbered, digit_rows: bool, origin: Origin) -> Iterator[_TileRo
         elif len(words) == 1 and (size := _SIZE.fullmatch(words[0])):
             words = list(size.groups())
         row = _TileRow(number, words, list(map(parser.tile_or_stray, words)), number > last + 1)
-        in_place_of_row = len(words) == width and not row.after_gap and ":" not in text
-        if _is_title(row, text) and not in_place_of_row:
-            origin.add_comment(text)
-            origin.remark("title", f"skipped {quoted(line)}, which is no row of tiles", number)
-        else:
-            last, width = number, len(words)
-            yield row
+        if -1 in row.tiles and text != LINE_TOO_LONG:
+            if 1 < row.tiles.index(-1) == width and _WORD.search(words[width]):
+                origin.remark("title", f"skipped the words that end {quoted(line)}", number)
+                row = row._replace(words=words[:width], tiles=row.tiles[:width])
+            elif _is_title(row, text, width):
+                origin.add_comment(text)
+                said = f"skipped {quoted(written(line))}, which is no row of tiles"
+                if not is_goal_heading:
+                    origin.remark("title", said, number)
+                continue
+        last, width = number, len(row.words)
+        yield row
 
 
-def _is_title(row: _TileRow, text: str) -> bool:
-    if text == LINE_TOO_LONG or row.tiles[0] >= 0:
+def _is_title(row: _TileRow, text: str, width: int) -> bool:
+    """Single letters in the place of a row are a damaged row."""
+    if 2 * row.tiles.count(-1) < len(row.tiles):
         return False
-    return 2 * row.tiles.count(-1) >= len(row.tiles) and any(map(str.isalpha, text[:200]))
+    if _WORD.search(text, 0, 200):
+        return True
+    in_place_of_row = len(row.words) == width and not row.after_gap and ":" not in text
+    return row.tiles[0] < 0 and not in_place_of_row and any(map(str.isalpha, text[:200]))
 
 
 def _head_rows(source: Source) -> Iterator[_TileRow]:
-    return _rows(enumerate(source.head_lines, 1), _has_digit_rows(source), source.muted())
+    return _rows(
+        enumerate(source.head_lines, 1), _has_digit_rows(source.head_lines), source.muted()
+    )
 
 
 def _validity(rows: Iterator[_TileRow], origin: Origin) -> list[bool]:
@@ -143,9 +208,9 @@ def _validity(rows: Iterator[_TileRow], origin: Origin) -> list[bool]:
     return [len(drawn.rows) > 1 and _is_board(drawn.rows) for drawn in stack]
 
 
-def _has_digit_rows(source: Source) -> bool:
+def _has_digit_rows(lines: list[str]) -> bool:
     """Whether most rows are written without spaces, as in `283`, `104`, `765`."""
-    lines = source.head_lines
+    lines = [line for line in lines if not _WORD.search(line, 0, 200)]
     return 2 * sum(bool(_DIGIT_ROW.fullmatch(line)) for line in lines) > len(lines)
 
 

@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from puzzlemill.formats.reading import bulk
 from puzzlemill.formats.reading.limits import LINE_TOO_LONG, MAX_LINE_BYTES, Unreadable
+from puzzlemill.formats.reading.pairs import has_headings
 from puzzlemill.formats.reading.readers import boards, puzzle_lines
 from puzzlemill.formats.reading.records import Item, Record, invalid
 from puzzlemill.formats.reading.sheets import header, rows
@@ -44,7 +45,8 @@ class _DelimitedSheet(NamedTuple):
 def detect(source: Source) -> bool:
     is_named = source.suffix in (".csv", ".tsv") or source.options.column is not None
     if not is_named and not any(mark in source.head for mark in _DELIMITERS):
-        return len(source.head_lines) > 1 and header.is_usual_name(source.head_lines[0])
+        lines = source.head_lines
+        return len(lines) > 1 and header.is_usual_name(lines[0]) and not has_headings(lines)
     if _is_numbered_header(source):
         return True
     if puzzle_lines.starts_with_puzzles(source) or boards.starts_with_puzzles(source):

@@ -42,7 +42,8 @@ _PLURALS = {Maze.name: "mazes", Mirrors.name: "grids of mirrors"}
 
 # A line of numbers begins a grid. A row with a stray digit in it is still a row.
 _NUMBERS = re.compile(r"[-+]?\d+(\.0)?([\s,;]++[-+]?\w[\w.+]*+){0,999}+[\s,;]*+", re.A)
-_ROW = re.compile(r"[.#SDXsdx\s,]+")
+# The second form is for mazes with other letters for the start and the door.
+_ROW = re.compile(r"[.#SDXsdx\s,]+|(?=.*[.#]{2}|[A-Z][.#]|[.#][A-Z])[.#X ]*+([A-Z@][.#X ]*+){1,2}")
 _GAP = re.compile(r"\n[ \t]*\n")
 
 _SIDE = rb"[1-9][0-9]{0,3}"
@@ -189,7 +190,7 @@ def _record(header: str, drawing: str | Fault, line: int, source: Source) -> Rec
             raise Fault(
                 f"the header {quoted(header)} is not `n m` for mirrors or `N M T` for a maze"
             )
-        fitted, warning = _fitted(kind, drawing, (int(sides[1]), int(sides[2])))
+        fitted, warning = _fitted(kind, drawing, (int(sides[1]), int(sides[2])), source)
         record = _grid(kind, fitted, line, source, sides[3])
     except Fault as fault:
         return invalid(drawing or header, line, fault, kind)
@@ -197,11 +198,11 @@ def _record(header: str, drawing: str | Fault, line: int, source: Source) -> Rec
 
 
 def _grid(kind: str, drawing: str, line: int, origin: Origin, time: str | None = None) -> Record:
-    parsed = cast(GridKind, KINDS[kind]).checked(drawing)
+    parsed = cast(GridKind, KINDS[kind]).read(drawing, origin.remark_once)
     return with_rules(KINDS[kind], parsed, line, origin, {TIME.name: time})
 
 
-def _fitted(kind: str, drawing: str, size: Size) -> tuple[str, str]:
+def _fitted(kind: str, drawing: str, size: Size, origin: Origin) -> tuple[str, str]:
     """The drawing in the header's shape, and a warning if that took a repair."""
     (rows, cols), shape = size, grid_kind.shape_of(drawing)
     if shape == size:
@@ -209,7 +210,9 @@ def _fitted(kind: str, drawing: str, size: Size) -> tuple[str, str]:
     said = f"the header says {rows}x{cols}"
     if not drawing:
         raise Fault(f"{said}, but no rows follow")
-    cast(GridKind, KINDS[kind]).check_cells(drawing)
+    grid = cast(GridKind, KINDS[kind])
+    drawing = grid.respelled(drawing, origin.remark_once)
+    grid.check_cells(drawing)
     if shape == (cols, rows):
         other = f"the other reading re-flows its cells into {rows} rows of {cols}"
         return drawing, f"{said}, but the grid is drawn {cols}x{rows} and was read so; {other}"
@@ -249,12 +252,14 @@ def _read_bare(source: Source) -> Iterator[Record]:
         source.remark_once("every row stands alone, so all are read as one grid")
     lines = source.plain_lines()
     for first in lines.filled():
-        number, rows, size = lines.number, [grid_kind.from_lines(first)], len(first)
+        number, rows, size = lines.number, [first], len(first)
         for line in lines.filled() if double_spaced else takewhile(str.strip, lines):
-            rows.append(grid_kind.from_lines(line))
-            if (size := size + len(rows[-1])) > MAX_GRID_CELLS:
+            rows.append(line)
+            if (
+                size := size + len(line.strip()) - line.count(" ") - line.count(",")
+            ) > MAX_GRID_CELLS:
                 raise Unreadable(grid_kind.TOO_BIG, number)
-        drawing = "/".join(filter(None, rows))
+        drawing = grid_kind.from_lines("\n".join(rows))
         del rows
         kind = source.options.kind or _kind_of_grid(drawing)
         try:

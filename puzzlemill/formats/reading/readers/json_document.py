@@ -13,7 +13,7 @@ import numpy as np
 from puzzlemill.formats.reading import bulk, records
 from puzzlemill.formats.reading.exports import is_result
 from puzzlemill.formats.reading.limits import MAX_LINE_BYTES, MEGABYTE, Unreadable
-from puzzlemill.formats.reading.recognition import holds_many, is_puzzle
+from puzzlemill.formats.reading.recognition import holds_many, is_puzzle, with_label
 from puzzlemill.formats.reading.records import Item, Record, from_puzzle, invalid
 from puzzlemill.formats.reading.text import Source
 from puzzlemill.solvers.literals import (
@@ -24,6 +24,7 @@ from puzzlemill.solvers.literals import (
     Fault,
     has_too_many_parts,
     json_fault,
+    load_json,
     quoted,
 )
 
@@ -31,6 +32,7 @@ _SAMPLE = 8
 _MAX_ROWS = 100_000
 _BLOCK_CHARACTERS = 1 << 19
 _OPENS_DOCUMENT = re.compile(r"\[\s*\{\s*\"|[\[{][ \t]*[\r\n]\s*[\[{\"\]]")
+_ENCODED_TWICE = re.compile(r'"\s*[\[{]')
 _WRAPS_RECORDS = re.compile(r":\s*\[\s*\{")
 _NEXT_RECORD = re.compile(r"[\r\n][\[{]")
 _BETWEEN = re.compile(r"(?:[\s,\x1a\ufeff]+|(?://|```)[^\r\n]*)*+")
@@ -50,6 +52,8 @@ class _Element(NamedTuple):
 
 def detect(source: Source) -> bool:
     head = re.sub(r"\A(\s*(```|//).*)*\s*", "", source.head)
+    if _ENCODED_TWICE.match(head):
+        return _is_encoded_document(head, source)
     if not head.startswith(("[", "{")):
         return False
     try:
@@ -68,14 +72,34 @@ def detect(source: Source) -> bool:
     return not head[end:].strip() and (not value or holds_many(value[:_SAMPLE]))
 
 
+def _is_encoded_document(head: str, source: Source) -> bool:
+    try:
+        value = load_json(JSON_DECODER.raw_decode(head)[0])
+    except Fault:
+        return False
+    except ValueError:
+        return not source.is_whole and "\n" not in head
+    if isinstance(value, dict):
+        return _list_of_puzzles(value, source) is not None
+    return holds_many(value[:_SAMPLE])
+
+
 def read(source: Source) -> Iterator[Item]:
     source.detected("JSON")
-    scanner = _Scanner(source.blocks())
+    return _values(_Scanner(source.blocks()), source)
+
+
+def _values(scanner: _Scanner, source: Source) -> Iterator[Item]:
     while mark := scanner.next_mark():
         if mark == "[":
             yield from _array(scanner, source)
+            continue
+        element = scanner.element()
+        if isinstance(element.value, str) and element.value.lstrip().startswith(("[", "{")):
+            inner = _Scanner(iter([element.value.encode(errors="replace")]), element.line)
+            yield from _values(inner, source)
         else:
-            yield from _object(scanner.element(), source)
+            yield from _object(element, source)
 
 
 def _array(scanner: _Scanner, source: Source) -> Iterator[Item]:
@@ -90,7 +114,7 @@ def _array(scanner: _Scanner, source: Source) -> Iterator[Item]:
         yield from _records(first, source)
         raise
     sample = [element.value for element in first]
-    if holds_many(sample):
+    if holds_many(sample) or any(isinstance(item, str) and item[:2] == '{"' for item in sample):
         yield from _in_blocks(chain(first, elements), source)
     elif first:
         yield _one_puzzle(chain(first, elements), line, source)
@@ -139,9 +163,8 @@ def _object(element: _Element, source: Source) -> Iterator[Item]:
     if name is None:
         yield _record(element, source)
         return
-    rules = {
-        rule: wrapper[key] for rule, key in records.roles_of(tuple(wrapper), "").stated.items()
-    }
+    roles = records.roles_of(tuple(wrapper), name, source.options.goal_column)
+    rules = {rule: wrapper[key] for rule, key in roles.stated.items()}
     source.remark_once(
         f"the puzzles are those in {quoted(name)}; only rules are kept from beside it"
     )
@@ -149,7 +172,17 @@ def _object(element: _Element, source: Source) -> Iterator[Item]:
     items = wrapper[name]
     if rules:
         items = [rules | (item if isinstance(item, dict) else {key: item}) for item in items]
-    yield from _in_blocks((_Element(item, element.line, 100) for item in items), source)
+    if not roles.goal and not roles.lookalikes:
+        yield from _in_blocks((_Element(item, element.line, 100) for item in items), source)
+        return
+    for item in items:
+        record = records.from_value(item, element.line, source)
+        own = records.roles_of(tuple(item), "").stated if isinstance(item, dict) else {}
+        rule = records.goal_rule_of(record)
+        if roles.goal and rule and not record.has_goal and rule.name not in own:
+            record = records.with_goal_field(record, wrapper, roles, source)
+        records.remark_on_lookalikes(record, roles, source)
+        yield record
 
 
 def _list_of_puzzles(wrapper: dict[str, Any], source: Source) -> str | None:
@@ -167,14 +200,14 @@ def _list_of_puzzles(wrapper: dict[str, Any], source: Source) -> str | None:
 
 def _is_record(item: Any) -> bool:
     parts = item.values() if isinstance(item, dict) else [item]
-    return any(is_puzzle(part) for part in parts)
+    return any(is_puzzle(part) or with_label(part) for part in parts)
 
 
 class _Scanner:
     """Parses the elements of an array one at a time, so that it need not fit in memory."""
 
-    def __init__(self, blocks: Iterator[bytes]) -> None:
-        self.line, self._broken = 1, 0
+    def __init__(self, blocks: Iterator[bytes], line: int = 1) -> None:
+        self.line, self._broken = line, 0
         self._blocks, self._text, self._at = blocks, "", 0
 
     def next_mark(self) -> str:

@@ -16,6 +16,7 @@ from puzzlemill.formats.reading.text import Source, TextBlock
 from puzzlemill.formats.reading.values import Column
 from puzzlemill.solvers.literals import MAX_PARTS, Fault, load_json
 
+_RECORD = re.compile(r"""\{\s*(["']|$)|"\{\s*\\["]""")  # the second is encoded twice
 _NUMBER_SHAPES = bytes.maketrans(b"123456789.E", b"0000000000e")
 _BEYOND_A_FLOAT = (b"0" * 16, b"0e-000")  # orjson itself refuses a number that is too big
 _NOT_IN_NUMBERS = bytes(set(range(256)) - set(b"0123456789.eE+-,:\n"))
@@ -26,7 +27,7 @@ _LIST_OF_NUMBERS = r"(\[[][0-9, ]*\])"
 
 
 def detect(source: Source) -> bool:
-    return any(line[0] == "{" and line[1:].lstrip()[:1] in "\"'" for line in source.head_lines)
+    return any(map(_RECORD.match, source.head_lines))
 
 
 def read(source: Source) -> Iterator[Item]:

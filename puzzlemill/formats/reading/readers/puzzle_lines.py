@@ -1,21 +1,24 @@
 """One puzzle a line, perhaps after a label or an index, and perhaps under a count."""
 
 import re
+from collections import deque
 from collections.abc import Iterator
 from itertools import filterfalse, islice, takewhile
+from typing import cast
 
-from puzzlemill.formats.reading import bulk, values
+from puzzlemill.formats.reading import bulk, pairs, values
 from puzzlemill.formats.reading.one_line import (
     from_line,
     hash_is_a_cell,
     is_comment,
+    is_heading,
     uncommented,
     unlabelled,
 )
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
-from puzzlemill.formats.reading.records import Item, Record, count_of
-from puzzlemill.formats.reading.text import Source, TextBlock
+from puzzlemill.formats.reading.recognition import is_puzzle, kind_of, two_puzzles, with_label
+from puzzlemill.formats.reading.records import Item, Record
+from puzzlemill.formats.reading.text import LineReader, Source, TextBlock
 from puzzlemill.solvers.literals import plain, quoted, storable
 
 _INDEX = re.compile(r"([^\s,;\[({]{1,100}?)[.):]?[\s,;]+(?=\S)")
@@ -23,6 +26,8 @@ _PLAIN_INDEX = re.compile(r" *([0-9A-Za-z]{1,100})[.):]?[ \t,;]+(.*)\n|.*\n")
 _LAST_NUMBER = re.compile(r"[\s,;]-?\d+$")
 _ROW_OF_HASHES = re.compile(r"[.#]+")
 _GAP = re.compile(r" *(\r\n|\r(?!\n)|\n)[ \t,;]*[\r\n]")
+_START_HEADING = re.compile(r"start( state| board)?|initial (state|board)", re.I)
+_DIGITS_AND_GAP = re.compile(rb"^(?=[1-8 ]{8,9}$)[1-8]* ?[1-8]*$", re.M)
 _SAMPLE = 30
 _MAX_COUNT_DIGITS = 12
 
@@ -37,36 +42,60 @@ def detect(source: Source) -> bool:
 
 
 def read(source: Source) -> Iterator[Item]:
+    count, title, goal_headings = _count(source), _title(source), deque[int]()
+    lines = source.plain_lines()
+    for _ in range(bool(title) + (count is not None)):
+        source.add_comment(" ".join(takewhile(_is_aside, lines.filled())))
+    items = _items(lines, source, goal_headings)
+    if title:
+        source.add_comment(title)
+        source.remark("title", f"skipped the title {quoted(title)}")
+    if pairs.has_headings(source.head_lines):
+        items = pairs.under_headings(cast(Iterator[Record], items), goal_headings, source)
+    return pairs.under_count(items, count, source)
+
+
+def _items(lines: LineReader, source: Source, goal_headings: deque[int]) -> Iterator[Item]:
     def record(line: str, number: int) -> Record | None:
         if is_comment(line) and not (hashes_are_cells and _ROW_OF_HASHES.fullmatch(line)):
             source.add_comment(line)
             return None
+        if has_goals and pairs.GOAL_HEADING.match(line):
+            goal_headings.append(number)
+        if _is_heading(line):
+            source.add_comment(line)
+            source.remark_once("skipped the headings among the puzzles")
+            return None
         return _record(uncommented(line), number, source, indexed)
 
-    indexed, count = is_indexed(source), _count(source)
+    content, indexed = _content(source), is_indexed(source)
     source.detected("one puzzle a line" + ", after an index" * indexed)
-    lines, found, side = source.plain_lines(), 0, 0
-    hashes_are_cells = any(map(hash_is_a_cell, _content(source)))
-    title = _title(source)
-    for _ in range(bool(title) + (count is not None)):
-        source.add_comment(" ".join(takewhile(is_comment, lines.filled())))
-    if title:
-        source.add_comment(title)
-        source.remark("title", f"skipped the title {quoted(title)}")
+    has_goals = pairs.has_headings(source.head_lines)
+    hashes_are_cells = any(map(hash_is_a_cell, content))
+    has_gaps = any(len(line) == 9 and " " in line and is_puzzle(line) for line in content)
     for block in lines.blocks():
-        columns = _indexed(block) if indexed else bulk.Block(block.text, block.lines)
-        for item in bulk.read(columns, block.row_reader(record), source):
-            found += count_of(item)
-            side = item.puzzle.rows if isinstance(item, Record) else 0
-            yield item
-    source.compare_count(None if found == 1 and side == count else count, found)
+        if has_gaps:
+            block.respell(_DIGITS_AND_GAP, lambda line: line[0].ljust(9).replace(b" ", b"0"))
+        if has_goals:  # the headings must be met in order
+            yield from bulk.one_by_one(block.row_reader(record), len(block.lines))
+        else:
+            columns = _indexed(block) if indexed else bulk.Block(block.text, block.lines)
+            yield from bulk.read(columns, block.row_reader(record), source)
+
+
+def _is_heading(line: str) -> bool:
+    return is_heading(line) or any(p.fullmatch(line) for p in (pairs.GOAL_HEADING, _START_HEADING))
+
+
+def _is_aside(line: str) -> bool:
+    return is_comment(line) or _is_heading(line)
 
 
 def is_indexed(source: Source) -> bool:
     """Whether lines start with an index. One line alone might just have a number too many."""
     origin, lines = source.muted(), _content(source)
-    without = sum(is_puzzle(unlabelled(line)) for line in lines)
-    if 2 * without > len(lines):
+    without = sum(is_puzzle(unlabelled(line)) or bool(with_label(line)) for line in lines)
+    if 2 * without > len(lines) or 2 * sum(map(bool, map(two_puzzles, lines[:5]))) > len(lines[:5]):
         return False
     with_index = sum(_record(line, 0, origin, indexed=True).puzzle.valid for line in lines)
     # A puzzle with its answer after it passes for indexed if the answer equals its first number.
@@ -109,13 +138,13 @@ def _indexed(block: TextBlock) -> bulk.Block:
 
 def _content(source: Source) -> list[str]:
     """The first lines that are neither comments nor a title."""
-    lines = list(islice(filterfalse(is_comment, source.head_lines), _SAMPLE))
+    lines = list(islice(filterfalse(_is_aside, source.head_lines), _SAMPLE))
     return list(map(uncommented, lines[bool(_title(source)) :]))
 
 
 def _title(source: Source) -> str:
     """Words at the top, above an empty line or a count. Anywhere else they are a bad record."""
-    first, second, *_ = [*islice(filterfalse(is_comment, source.head_lines), 2), "", ""]
+    first, second, *_ = [*islice(filterfalse(_is_aside, source.head_lines), 2), "", ""]
     if not second or not first[0].isalpha() or kind_of(unlabelled(first)):
         return ""
     below = plain(source.head[:4000]).partition(first)[2]

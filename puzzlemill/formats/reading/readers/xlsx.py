@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from puzzlemill.formats.reading import records
 from puzzlemill.formats.reading.limits import Unreadable
 from puzzlemill.formats.reading.readers import boards
-from puzzlemill.formats.reading.records import Item, Record, invalid
+from puzzlemill.formats.reading.records import Item, Record
 from puzzlemill.formats.reading.sheets import header, rows
 from puzzlemill.formats.reading.sheets.header import Header
 from puzzlemill.formats.reading.sheets.rows import Row
@@ -57,9 +57,9 @@ def _sheet(sheet: Any, source: Source) -> Iterator[Record] | None:
     if not sheet.is_visible:
         raise Unreadable("it is hidden")
     name = f"xlsx, sheet {quoted(sheet.title)}"
-    if boards.start_with_board(map(_as_text, sample), source):
+    if boards.start_with_board(head := list(map(_as_text, sample)), source):
         source.detected(f"{name}, with boards drawn in its cells")
-        return boards.read_lines(map(_as_text, chain(sample, below)), source)
+        return boards.read_lines(map(_as_text, chain(sample, below)), head, source)
     found = header.find([cells for _, cells in sample], source)
     if found is None:
         raise header.not_found(max((cells for _, cells in sample), key=len), source)
@@ -85,15 +85,14 @@ def _record(cells: list[Any], line: int, columns: Header, source: Source) -> Rec
         for at, cell in enumerate(cells)
     ]
     record = rows.record_of(emptied, line, columns, source)
-    roles = records.roles_of(columns.names, columns.column)
-    needed = {*roles.puzzles, *(columns.names[at] for at in columns.tiles)}
+    roles = records.roles_of(columns.names, columns.column, source.options.goal_column)
+    needed = {*roles.puzzles, *roles.goal, *(columns.names[at] for at in columns.tiles)}
     theirs = (record.extra or {}) if record.puzzle.valid else {}
     needed |= {name for rule, name in roles.stated.items() if name not in theirs or rule == "size"}
     for name, formula in formulas.items():
         if name in needed:
             cause = f"the formula {quoted(formula)} under {quoted(name)} has no value; {_REMEDY}"
-            refused = invalid(record.puzzle.text, line, cause, record.puzzle.kind)
-            return refused._replace(id=record.id, extra=record.extra)
+            return records.refused(record, cause)
     return record
 
 
@@ -106,7 +105,7 @@ def _rows(sheet: Any, source: Source) -> Iterator[Row]:
 
 
 def _as_text(row: Row) -> tuple[int, str]:
-    return row[0], plain(" ".join(map(written, row[1])))
+    return row[0], plain("\t".join(map(written, row[1])))
 
 
 def _guarded(step: Callable[[], _Value]) -> _Value:

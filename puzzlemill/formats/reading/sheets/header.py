@@ -66,11 +66,12 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
     names, wanted = header.names, origin.options.column
     if is_result(names, origin.options):
         return header
-    known = records.roles_of(names, wanted).puzzles
+    roles = records.roles_of(names, wanted, origin.options.goal_column)
+    known = roles.puzzles
     by_name = header._replace(column=known[0]) if len(known) == 1 else header
     if known and (wanted or any(_is_drawn(rows, names.index(name)) for name in known)):
         return by_name
-    groups = numbered_groups(names, header.unnamed)
+    groups = numbered_groups(names, header.unnamed | set(() if wanted else roles.goal))
     if wanted is not None:
         return header._replace(tiles=groups[stem_of(wanted)]) if stem_of(wanted) in groups else None
     if tiles := only_group(groups, lambda group: any(holds_board(row, group) for row in rows)):
@@ -79,6 +80,7 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
         name
         for at, name in enumerate(names[:MAX_SEARCHED_COLUMNS])
         if not NOT_THE_START.search(folded(name))
+        and name not in roles.goal
         and mostly([is_puzzle(row[at]) for row in rows if at < len(row)])
     ]
     if holding:

@@ -51,7 +51,7 @@ def record_of(cells: Cells, line: int, header: Header, origin: Origin) -> Record
         return _without_empty_id(_from_export(row, line, origin))
     else:
         return _without_empty_id(records.from_value(row, line, origin))
-    roles = records.roles_of(tuple(row), header.column or "")
+    roles = records.roles_of(tuple(row), header.column or "", origin.options.goal_column)
     return _without_empty_id(records.from_fields(puzzle, row, roles, line, origin))
 
 
