@@ -10,7 +10,7 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain, islice
-from typing import IO, TypeVar
+from typing import IO, TypeVar, cast
 
 import numpy as np
 
@@ -46,6 +46,7 @@ class Source(Origin):
 
     def __init__(self, stream: IO[bytes], origin: Origin) -> None:
         super().__init__(origin.name, origin.options, origin.notes)
+        self.findings: dict[object, object] = {}  # see `once_a_source`
         self._stream = stream
         self._at_start = _is_at_start(stream)
         self.magic = _read_fully(stream, _HEAD_BYTES)
@@ -111,6 +112,18 @@ class Source(Origin):
             lines.pop()
         kept = (line for line in map(str.strip, lines) if line and not _PROSE.match(line))
         return list(islice(kept, _HEAD_LINES))
+
+
+def once_a_source(find: Callable[[Source], _Read]) -> Callable[[Source], _Read]:
+    """Keeps what a function finds in the head, since several readers ask for it."""
+
+    @functools.wraps(find)
+    def kept(source: Source) -> _Read:
+        if find not in source.findings:
+            source.findings[find] = find(source)
+        return cast(_Read, source.findings[find])
+
+    return kept
 
 
 class LineReader:

@@ -18,7 +18,7 @@ from puzzlemill.formats.reading.one_line import (
 from puzzlemill.formats.reading.origin import Origin
 from puzzlemill.formats.reading.recognition import is_puzzle, kind_of, two_puzzles, with_label
 from puzzlemill.formats.reading.records import Item, Record
-from puzzlemill.formats.reading.text import LineReader, Source, TextBlock
+from puzzlemill.formats.reading.text import LineReader, Source, TextBlock, once_a_source
 from puzzlemill.solvers.literals import plain, quoted, storable
 
 _INDEX = re.compile(r"([^\s,;\[({]{1,100}?)[.):]?[\s,;]+(?=\S)")
@@ -91,6 +91,7 @@ def _is_aside(line: str) -> bool:
     return is_comment(line) or _is_heading(line)
 
 
+@once_a_source
 def is_indexed(source: Source) -> bool:
     """Whether lines start with an index. One line alone might just have a number too many."""
     origin, lines = source.muted(), _content(source)
@@ -115,6 +116,7 @@ def is_mostly_valid(source: Source) -> bool:
     return 2 * sum(valid) > len(valid)
 
 
+@once_a_source
 def _validity(source: Source) -> list[bool]:
     """Which of the first lines are puzzles."""
     origin, indexed = source.muted(), is_indexed(source)
@@ -136,12 +138,14 @@ def _indexed(block: TextBlock) -> bulk.Block:
     return bulk.Block(puzzles, block.lines, [index for index, _ in pairs])
 
 
+@once_a_source
 def _content(source: Source) -> list[str]:
     """The first lines that are neither comments nor a title."""
     lines = list(islice(filterfalse(_is_aside, source.head_lines), _SAMPLE))
     return list(map(uncommented, lines[bool(_title(source)) :]))
 
 
+@once_a_source
 def _title(source: Source) -> str:
     """Words at the top, above an empty line or a count. Anywhere else they are a bad record."""
     first, second, *_ = [*islice(filterfalse(_is_aside, source.head_lines), 2), "", ""]
