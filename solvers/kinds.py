@@ -110,7 +110,7 @@ class Sample(NamedTuple):
     is_file: bool  # and not arguments or Python objects
     file_name: str
     comments: str
-    count: int | None  # as stated at the top
+    stated_count: int | None  # at the top of the file
 
 
 class Kind(ABC):

@@ -87,8 +87,8 @@ def _rule_fields() -> dict[str, Any]:
         if rule.type is bool:
             fields[name] = bool, Field(rule.default, description=rule.help)
         elif rule.null_word:
-            either = Annotated[int, Field(ge=least, le=most)] | Literal[rule.null_word] | None
-            fields[name] = either, Field(None, description=rule.help)
+            number, word = Annotated[int, Field(ge=least, le=most)], Literal[rule.null_word]
+            fields[name] = number | word | None, Field(None, description=rule.help)
         else:
             fields[name] = rule.type | None, Field(None, ge=least, le=most, description=rule.help)
     for keyword, name in checks.negations().items():

@@ -90,8 +90,7 @@ def _are_boards(tiles: Array) -> Array:
     if cells > 32:
         return np.asarray((np.sort(tiles, axis=1) == np.arange(cells)).all(axis=1))
     in_range = (tiles.T.min(axis=0) >= 0) & (tiles.T.max(axis=0) < cells)
-    word = np.uint16 if cells <= 16 else np.uint32
-    bits = word(1) << tiles.T.astype(word)
+    bits = np.left_shift(1, tiles.T.astype(np.uint16 if cells <= 16 else np.uint32))
     return np.asarray(in_range & (np.bitwise_or.reduce(bits, axis=0) == (1 << cells) - 1))
 
 

@@ -132,7 +132,7 @@ def _by_pairs(boards: _Boards) -> str | None:
         return None
     if len(boards.tiles) == 1 and _GOAL_FILE.fullmatch(PurePath(sample.file_name).stem):
         return "it is read as a start; if it is the goal of other boards, give it as --goal FILE"
-    if len(boards.tiles) == 2 != sample.count and sample.is_whole:
+    if len(boards.tiles) == 2 != sample.stated_count and sample.is_whole:
         return "both boards are read as starts; if the second is the first's goal, give --pairs"
     if len(seconds) > 1 and len(set(seconds)) == 1 and seconds[0] not in boards.tiles[::2]:
         return "every second board is the same; if those are goals, give --pairs"

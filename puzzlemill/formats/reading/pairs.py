@@ -7,6 +7,7 @@ is half the number of its puzzles. Otherwise the user says so with `--pairs`.
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator
+from typing import TypeVar
 
 from puzzlemill.formats.reading.limits import BLOCK_BYTES, BLOCK_RECORDS, Unreadable
 from puzzlemill.formats.reading.origin import Origin
@@ -19,6 +20,8 @@ from puzzlemill.formats.reading.records import (
     with_goal,
 )
 from puzzlemill.solvers.kinds import KINDS
+
+_Item = TypeVar("_Item", bound=Item)
 
 _HEADED = "the puzzle that is headed as one"
 GOAL_HEADING = re.compile(
@@ -86,13 +89,15 @@ def under_headings(
         yield goal  # as in a file for `--goal FILE`
 
 
-def under_count(items: Iterator[Item], count: int | None, origin: Origin) -> Iterator[Item]:
+def under_count(
+    items: Iterator[_Item], count: int | None, origin: Origin
+) -> Iterator[_Item | Record]:
     """The items below a count. If they are just twice as many, they are starts and goals."""
     origin.count = count
     if count is None:
         yield from items
         return
-    held: list[Item] = []
+    held: list[_Item] = []
     try:
         are_pairs = _are_pairs(items, count, held, origin)
     except Unreadable:
@@ -115,7 +120,7 @@ def under_count(items: Iterator[Item], count: int | None, origin: Origin) -> Ite
         origin.compare_count(count, found, "; if they are starts and goals in turn, give --pairs")
 
 
-def _are_pairs(items: Iterator[Item], count: int, held: list[Item], origin: Origin) -> bool:
+def _are_pairs(items: Iterator[_Item], count: int, held: list[_Item], origin: Origin) -> bool:
     """What it has to read goes into `held`, and is no more than a block, which waits anyway."""
     if origin.options.pairs or not 0 < 2 * count <= BLOCK_RECORDS:
         return False

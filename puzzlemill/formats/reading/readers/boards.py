@@ -82,7 +82,7 @@ def read(source: Source) -> Iterator[Item]:
     return read_lines(numbered, _head(source), source)
 
 
-def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> Iterator[Item]:
+def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> Iterator[Record]:
     """`head` is the first of these lines."""
     style, headings = _style(head, origin) or Style(), deque[int]()
     texts = [line.strip() for _, line in head]

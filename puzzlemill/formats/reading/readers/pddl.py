@@ -72,7 +72,7 @@ def _boards(start: list[Fact], goal: list[Fact]) -> list[list[list[str]]]:
         raise Fault("its goal places no tile")
     predicate, length = placing[0]
     binary = (fact for fact in start if len(fact) == 3 and not _BLANK.search(fact[0]))
-    links = {fact[1:] for fact in binary if fact[0] != predicate}
+    links: set[Fact] = {fact[1:] for fact in binary if fact[0] != predicate}
     if not links:
         raise Fault("it does not say which cells are neighbours")
     linked = {name for link in links for name in link}
