@@ -29,7 +29,9 @@ from puzzlemill.solvers.sliding.anytime.vectors import (
 from puzzlemill.solvers.sliding.anytime.weights import CHANNELS, GRIDS, TILE_REACH, TILE_SPAN, Terms
 from puzzlemill.solvers.sliding.patterns.memory import aligned, beyond, pointer
 
-MOST_CELLS, LONGEST_SIDE = 144, 14  # on larger boards than it was fitted to, it stalls
+# The network stalls on boards that are much larger than those it was fitted to.
+MOST_CELLS, LONGEST_SIDE = 144, 14
+LONGEST_BY_WIDTH = {2: 20, 3: 16, 4: 16}  # in place of LONGEST_SIDE
 SUM_SCALE, OUTPUT_SCALE = 256, 1024
 MOVE = SUM_SCALE * OUTPUT_SCALE
 
@@ -61,7 +63,8 @@ class Accumulator(NamedTuple):
 
 
 def serves(rows: int, cols: int) -> bool:
-    return rows * cols <= MOST_CELLS and max(rows, cols) <= LONGEST_SIDE
+    longest = LONGEST_BY_WIDTH.get(min(rows, cols), LONGEST_SIDE)
+    return rows * cols <= MOST_CELLS and max(rows, cols) <= longest
 
 
 @functools.lru_cache(maxsize=8)
