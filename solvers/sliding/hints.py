@@ -10,9 +10,10 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from puzzlemill.solvers.kinds import Sample
-from puzzlemill.solvers.literals import whole_number
+from puzzlemill.solvers.literals import folded, quoted, whole_number
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, goal_label, goal_tiles, tiles_of
+from puzzlemill.solvers.sliding.kind import GOAL
 
 Tiles = tuple[int, ...]
 
@@ -27,14 +28,16 @@ _WORDS = {
 }
 _STATED_GOAL = re.compile(r"(?:goal|target)[a-z _]{0,20}\W*((?:[\dx_]+\W*){1,1000})", re.I)
 _GOAL_FILE = re.compile(r"(.*[_.-])?(goal|target)([_.-]?(state|board))?[_.-]?\d*", re.I)
+_ON_THE_WAY = re.compile("next|prev|parent|child|move|action", re.I)  # of fields that are no goal
 _CLAIM = re.compile(r"\b(?:puzzle|board) is (un|not )?solvable", re.I)
 _LABEL = re.compile(r"label|depth|move|length|cost|dist|opt|step|answer|expect|column_", re.I)
 
 
 def goal_hint(sample: Sample) -> str | None:
     boards = _Boards(sample)
-    hints = (_by_words, _by_pairs, _by_labels, _by_path, _by_nearness, _by_parity)
-    return next(filter(None, (hint(boards) for hint in hints)), None)
+    surest_first = (_by_words, _by_fields, _by_labels, _by_path, _by_nearness, _by_parity)
+    other_goal = next(filter(None, (hint(boards) for hint in surest_first)), None)
+    return "; also, ".join(filter(None, (_by_pairs(boards), other_goal))) or None
 
 
 class _Boards:
@@ -139,6 +142,15 @@ def _by_pairs(boards: _Boards) -> str | None:
     return None
 
 
+def _by_fields(boards: _Boards) -> str | None:
+    for name, value in boards.fields[0].items():
+        other = tuple(parser.tiles_if_any(value))
+        is_board = sorted(other) == sorted(boards.default) and other != boards.tiles[0]
+        if is_board and folded(name) not in GOAL.lookalikes and not _ON_THE_WAY.search(name):
+            return f"{quoted(name)} holds a board; if it is the goal, name it with --goal-column"
+    return None
+
+
 def _by_labels(boards: _Boards) -> str | None:
     for name in filter(_LABEL.search, boards.fields[0]):
         numbers = (whole_number(fields.get(name)) for fields in boards.fields)
@@ -149,7 +161,9 @@ def _by_labels(boards: _Boards) -> str | None:
         )
         for goal in boards.candidates if labelled else ():
             if _fit_only(goal, labelled, boards):
-                return f"the numbers in {name!r} fit {boards.option(goal)}, not the default goal"
+                return (
+                    f"the numbers in {quoted(name)} fit {boards.option(goal)}, not the default goal"
+                )
     return None
 
 

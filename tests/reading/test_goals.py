@@ -211,6 +211,11 @@ def test_a_column_that_may_be_the_goal_needs_the_option(form):
     assert set(goals(read(content, goal_column="aim"))) == {None}
 
 
+def test_a_second_board_under_any_name_draws_a_note():
+    assert "'end' holds a board" in read(f"start,end\n{A},{B}\n").said
+    assert "--goal" not in read(f"start,copy,next_state\n{A},{A},{B}\n").said
+
+
 def test_fields_that_look_like_a_size_draw_a_note():
     record = json.dumps({"board": [1, 2, 3, 4, 0, 5], "rows": 3, "cols": 2})
     assert "'rows' is not taken as the size" in read(record).said
