@@ -247,6 +247,14 @@ class Kind(ABC):
         """Follow the solutions that `check` was given, one for each puzzle."""
         return [self.replay(puzzles[row], text) for row, (text, _) in enumerate(solutions)]
 
+    def legal_part(self, puzzle: Puzzle, written: Written) -> str | None:
+        """The moves before the first fault, as `solve` writes them; None if not known."""
+        return None
+
+    def first_wasted_move(self, puzzle: Puzzle, solution: str, answer: int) -> int | None:
+        """The first move, from 1, that no optimal solution makes; None if that is not known."""
+        return None
+
     def lengths_share_parity(self, rules: str) -> bool:
         """Whether the solutions of one puzzle are all of even length, or all of odd."""
         return False

@@ -13,6 +13,7 @@ from puzzlemill.formats import guard
 from puzzlemill.models import batches, deletion, proofs
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.queue import recovery
+from puzzlemill.models.results import tallies
 from puzzlemill.models.upgrade import open_database
 
 if TYPE_CHECKING:
@@ -64,6 +65,10 @@ class Backend:
 
     def status(self, batch: int) -> BatchStatus:
         return status_of(*self.find(batch))
+
+    def verdicts(self, batch: int) -> dict[str, int]:
+        """Their counts, which are empty unless the batch is a check."""
+        return tallies.read(self.database, batch, ["verdict"])["verdict"]
 
     def hide(self, batch: int) -> None:
         """The first step of a delete. Its rows stay until `remove_hidden_slice` has taken them."""

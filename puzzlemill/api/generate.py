@@ -24,13 +24,13 @@ _LARGEST_IN_A_SPAN = 10**18
 _KINDS_OWN = ("depth", "density", "reason")
 
 
-def generate(kind: str, **options: Any) -> Iterator[dict[str, Any]]:
+def generate(kind: str, *, progress: bool = True, **options: Any) -> Iterator[dict[str, Any]]:
     """The records that `puzzlemill generate` writes, for the same options.
 
     They are `size`, `count`, `seed`, `unsolvable`, `depth`, `density`, `reason`, `extremes`,
     `sort`, `workers` and the rules. A range is a text such as "10-20", a pair, or a `range`.
     """
-    request, reporter = request_of(kind, **options), Reporter()
+    request, reporter = request_of(kind, **options), Reporter(bars=progress)
     if options.get("seed") is None:
         reporter.note(f"seed={request.seed} makes these puzzles again")
     return generated.records(request, blocks_of(request, reporter))

@@ -116,7 +116,8 @@ def _format(to: str | None, file: Path | None, folder: Path | None, layout: str 
 
 def _request_in(name: str | None, options: dict[str, Any]) -> tuple[Request, JudgeLayout]:
     usual_size = _LAYOUTS[name].square if name else None
-    request = request_of(**options | {"size": options["size"] or usual_size})
+    options = {**options, "size": usual_size if options["size"] is None else options["size"]}
+    request = request_of(**options)
     layout = layout_named(name, request.kind)
     are_squares = request.squares if request.smallest else request.rows == request.cols
     if layout.square and not are_squares:

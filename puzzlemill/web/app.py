@@ -66,4 +66,6 @@ def _correct(schema: dict[str, Any], needs_token: bool) -> None:
 
 def _drop_null(schema: dict[str, Any]) -> None:
     if {"type": "null"} in schema.get("anyOf", ()):
-        schema.update(schema.pop("anyOf")[0])
+        schema["anyOf"].remove({"type": "null"})
+        if len(schema["anyOf"]) == 1:
+            schema.update(schema.pop("anyOf")[0])

@@ -2,6 +2,7 @@
 
 import base64
 import hashlib
+from collections.abc import Mapping
 from importlib.resources import files
 
 from fastapi import HTTPException, Request, Response
@@ -31,10 +32,15 @@ def asset(request: Request, name: str) -> Response:
     return Response(_CONTENTS[name], 200, headers, _MEDIA_TYPES[name.rpartition(".")[2]])
 
 
+def filled(name: str, gaps: Mapping[str, str]) -> str:
+    """A template, with HTML in its gaps."""
+    return _CONTENTS[name].decode().format_map(gaps)
+
+
 def sign_in_form(complaint: str = "") -> Response:
     """It carries its own style, since every other file needs the token."""
     style = _CONTENTS["base.css"]
-    page = _CONTENTS["sign-in.html"].decode().format(style=style.decode(), complaint=complaint)
+    page = filled("sign-in.html", {"style": style.decode(), "complaint": complaint})
     policy = f"default-src 'none'; style-src 'sha256-{_digest(style)}'; img-src data:"
     headers = {
         "WWW-Authenticate": "Bearer",

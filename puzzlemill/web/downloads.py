@@ -65,10 +65,12 @@ class Download(Response):
                 await anyio.to_thread.run_sync(pieces.close, limiter=threads)
 
 
-def as_json(places: Places, read: Callable[[], bytes]) -> Download:
+def as_body(
+    places: Places, read: Callable[[], bytes], media_type: str = Json.media_type
+) -> Download:
     def start() -> Start:
         body = read()
-        headers = {"content-type": Json.media_type, "content-length": str(len(body))}
+        headers = {"content-type": media_type, "content-length": str(len(body))}
         return headers, (piece for piece in [body])
 
     return Download(places, start)

@@ -183,6 +183,11 @@ class Maze(GridKind):
         walks = [letters_of(without_prose(text)) for text, _ in solutions]
         return [self.replay(puzzles[row], walk) for row, walk in enumerate(walks)]
 
+    def legal_part(self, puzzle: Puzzle, written: Written) -> str:
+        from puzzlemill.solvers.maze.replay import legal_part
+
+        return legal_part(puzzle, letters_of(without_prose(written.text)))
+
     def draw(self, puzzle: Puzzle, solution: str | None) -> Iterator[str]:
         from puzzlemill.solvers.maze.draw import draw
 

@@ -95,6 +95,20 @@ def replay(puzzle: Puzzle, solution: str) -> Replay:
     return Replay(walker.length, on_time and walker.cells[walker.at] == DOOR)
 
 
+def legal_part(puzzle: Puzzle, solution: str) -> str:
+    """A repeat stays one only if it comes back to where it began, as in our own walks."""
+    shifts, runs = shifts_of(puzzle.cols), runs_of(solution)
+    parts, left = [], replay(puzzle, solution).length
+    while left:
+        letters, times = next(runs)
+        taken = min(left, times * len(letters))
+        passes, rest = divmod(taken, len(letters))
+        is_loop = passes > 1 and sum(map(shifts.__getitem__, letters)) == 0
+        parts += [f"({letters})*{passes}" if is_loop else letters * passes, letters[:rest]]
+        left -= taken
+    return "".join(parts)
+
+
 def walk_cells(puzzle: Puzzle, solution: str) -> Iterator[tuple[Array, Array]]:
     """The rows and columns, from 1, of a legal walk. A piece begins where the last one ended.
 

@@ -24,6 +24,10 @@ SECONDS_A_PUZZLE = 1e-6
 SECONDS_A_CELL = 1e-8
 
 
+def _unquoted(written: Written) -> str:
+    return written.text.replace('"', " ").replace("'", " ")
+
+
 class Mirrors(GridKind):
     name = "mirrors"
     noun = "a grid of mirrors"
@@ -58,8 +62,12 @@ class Mirrors(GridKind):
         return replay(puzzle, solution)
 
     def replay_written(self, puzzles: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
-        unquoted = [text.replace('"', " ").replace("'", " ") for text, _ in solutions]
-        return [self.replay(puzzles[row], text) for row, text in enumerate(unquoted)]
+        return [self.replay(puzzles[row], _unquoted(one)) for row, one in enumerate(solutions)]
+
+    def legal_part(self, puzzle: Puzzle, written: Written) -> str:
+        from puzzlemill.solvers.mirrors.replay import trace
+
+        return " ".join(f"{row},{col}" for row, col in trace(puzzle, _unquoted(written)).mirrors)
 
     def draw(self, puzzle: Puzzle, solution: str | None) -> Iterator[str]:
         from puzzlemill.solvers.mirrors.draw import draw

@@ -80,7 +80,8 @@ def figure(puzzle: Puzzle, solution: str | None, animate: bool) -> svg.Figure:
 def _journeys(tiles: tuple[int, ...], cols: int, moves: str) -> dict[int, list[tuple[int, int]]]:
     """By the cell where a tile starts: the step and the cell before and after each of its moves."""
     shifts, blank = {"U": -cols, "D": cols, "L": -1, "R": 1}, tiles.index(0)
-    started_in, journeys = list(range(len(tiles))), defaultdict(list)
+    started_in = list(range(len(tiles)))
+    journeys: dict[int, list[tuple[int, int]]] = defaultdict(list)
     for step, move in enumerate(moves):
         cell = blank + shifts[move]
         journeys[started_in[cell]] += [(step, cell), (step + 1, blank)]

@@ -184,6 +184,16 @@ class Sliding(Kind):
 
         return replay_written(puzzles, solutions)
 
+    def legal_part(self, puzzle: Puzzle, written: Written) -> str:
+        from puzzlemill.solvers.sliding.replay import legal_part
+
+        return legal_part(puzzle, written)
+
+    def first_wasted_move(self, puzzle: Puzzle, solution: str, answer: int) -> int | None:
+        from puzzlemill.solvers.sliding.solve import first_wasted_move
+
+        return first_wasted_move(puzzle, solution, answer)
+
     def lengths_share_parity(self, rules: str) -> bool:
         """On a chessboard, each move takes the blank to a square of the other colour."""
         return True

@@ -53,7 +53,12 @@ def replay_written(boards: Puzzles, solutions: Sequence[Written]) -> list[Replay
         from puzzlemill.solvers.sliding.replay_many import legal_replays
 
         quick = legal_replays(boards, plain)
-    return [found or _explained(boards[row], solutions[row]) for row, found in enumerate(quick)]
+    return [found or _explained(boards[row], solutions[row])[1] for row, found in enumerate(quick)]
+
+
+def legal_part(board: Puzzle, written: Written) -> str:
+    letters, _ = _explained(board, written)
+    return letters[: follow(list(tiles_of(board.text)), board.cols, letters)]
 
 
 def _plain(written: Written, side: int) -> tuple[str, str]:
@@ -67,7 +72,8 @@ def _plain(written: Written, side: int) -> tuple[str, str]:
     return spelled_out(letters_of(solution), side), moves
 
 
-def _explained(board: Puzzle, written: Written) -> Replay:
+def _explained(board: Puzzle, written: Written) -> tuple[str, Replay]:
+    """The blank's directions as far as they could be read, and what came of them."""
     may_be_boards = written.text.strip("UDLR")
     if may_be_boards and (read := notation.from_boards(written.text, board.text)):
         return _as_far_as(board, *read)
@@ -75,29 +81,29 @@ def _explained(board: Puzzle, written: Written) -> Replay:
     if moves != "numbers":
         return _by_directions(board, solution, moves)
     found = _as_far_as(board, *notation.from_numbers(solution, board.text))
-    if found.fault and written.notation != "numbers" and _COUNT_FIRST.match(solution):
+    if found[1].fault and written.notation != "numbers" and _COUNT_FIRST.match(solution):
         # 3U2L looks like tiles with their directions, and may be directions with their counts.
         counted = _explained(board, written._replace(text=_COUNT_FIRST.sub(r"\2\1 ", solution)))
-        return counted if counted.arrived else found
+        return counted if counted[1].arrived else found
     return found
 
 
-def _as_far_as(board: Puzzle, letters: str, fault: str) -> Replay:
-    return Replay(len(letters), False, fault) if fault else replay(board, letters)
+def _as_far_as(board: Puzzle, letters: str, fault: str) -> tuple[str, Replay]:
+    return letters, Replay(len(letters), False, fault) if fault else replay(board, letters)
 
 
-def _by_directions(board: Puzzle, solution: str, moves: str) -> Replay:
+def _by_directions(board: Puzzle, solution: str, moves: str) -> tuple[str, Replay]:
     reversed_letters = notation.opposite(solution)
     meant, other = (reversed_letters, solution) if moves == "tile" else (solution, reversed_letters)
     found = replay(board, meant)
     if not found.fault:
-        return found
+        return meant, found
     fault = found.fault
     if moves == "tile" and solution[found.length] in "UDLR":
         fault = f"no tile can move {solution[found.length]}"
     if replay(board, other).arrived:
         fault += f" (the moves solve it with --moves {_OTHER_SIDE[moves]})"
-    return found._replace(fault=fault)
+    return meant, found._replace(fault=fault)
 
 
 def follow(tiles: list[int], cols: int, solution: str) -> int:

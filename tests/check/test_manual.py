@@ -1,23 +1,29 @@
 """The commands of the three job pages, run from the pages themselves.
 
-Each `sh` block runs in one scratch folder, and must print the `text` block that follows it, or
-nothing if none does. Every command must succeed, unless it is marked `# exits N`.
+Each `sh` or `python` block runs in one scratch folder,
+and must print the `text` block that follows it, or nothing if none does.
+Every command must succeed, unless it is marked `# exits N`.
 """
 
 import re
 import shlex
 import shutil
 import subprocess
+import sys
 
 import pytest
 
 from tests.support import COMMAND, ROOT, missing
 
-BLOCK = re.compile(r"```sh\n((?:(?!```).)*)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
+BLOCK = re.compile(r"```(sh|python)\n((?:(?!```).)*)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 EXITS = re.compile(r"^(.*?) +# exits (\d)$", re.MULTILINE)
 
 
-def printed(commands, folder):
+def printed(language, commands, folder):
+    if language == "python":
+        commands = (
+            f"PYTHONPATH={shlex.quote(str(ROOT))} {shlex.join([sys.executable, '-c', commands])}"
+        )
     checked = EXITS.sub(r'status=0; \1 || status=$?; test "$status" = \2', commands)
     program = f'PYTHONPATH={shlex.quote(str(ROOT))} {shlex.join(COMMAND)} "$@"'
     script = f"set -e\npuzzlemill() {{ {program}; }}\n{checked}"
@@ -31,6 +37,6 @@ def test_a_page_does_what_it_says(page, tmp_path):
     if not shutil.which("sh"):
         missing("sh")
     blocks = BLOCK.findall((ROOT / "docs" / f"{page}.md").read_text())
-    assert any(shown for _, shown in blocks)
-    for commands, shown in blocks:
-        assert printed(commands, tmp_path) == shown, commands
+    assert any(shown for *_, shown in blocks)
+    for language, commands, shown in blocks:
+        assert printed(language, commands, tmp_path) == shown, commands

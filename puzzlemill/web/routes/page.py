@@ -6,22 +6,25 @@ from typing import Annotated, Any
 from urllib.parse import parse_qs
 
 import anyio.to_thread
-from fastapi import APIRouter, Query, Request, Response
-from fastapi.responses import RedirectResponse
+from fastapi import APIRouter, Path, Query, Request, Response
+from fastapi.responses import HTMLResponse, RedirectResponse
 
+from puzzlemill.api.options import LARGEST
 from puzzlemill.api.preview import preview as preview_of
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.formats.reading import FORMATS
 from puzzlemill.formats.writing.exact_json import any_json_text
 from puzzlemill.solvers.kinds import KINDS
-from puzzlemill.web import assets, bodies, downloads, pagination, sessions
+from puzzlemill.web import assets, bodies, downloads, pagination, reference, sessions
 from puzzlemill.web.context import NamedBatch, Shared
-from puzzlemill.web.parameters import FilterParameters, UploadParameters
+from puzzlemill.web.parameters import FilterParameters, ListParameters, UploadParameters
 from puzzlemill.web.responses import Json, encoded
 from puzzlemill.web.routes.batches import reading_options
 
 LONGEST_CELL = 300
 LONGEST_FORM = 1 << 16
+
+Position = Annotated[int, Path(ge=1, le=LARGEST)]
 
 router = APIRouter(include_in_schema=False)
 
@@ -29,6 +32,13 @@ router = APIRouter(include_in_schema=False)
 @router.api_route("/", methods=["GET", "HEAD"])
 async def page(request: Request) -> Response:
     return assets.asset(request, "index.html")
+
+
+@router.get("/docs")
+async def docs(request: Request) -> Response:
+    return HTMLResponse(
+        assets.filled("reference.html", reference.sections_of(request.app.openapi()))
+    )
 
 
 @router.post("/")
@@ -90,6 +100,32 @@ async def preview(
         return Json(await anyio.to_thread.run_sync(preview, limiter=context.previewers))
 
 
+@router.get("/page/batches")
+def batches(context: Shared, options: Annotated[ListParameters, Query()]) -> Response:
+    """The status objects, each with the counts of its verdicts."""
+    statuses, verdicts = context.mill.batches(options.limit), context.mill.backend.verdicts
+    return Json([{**one.to_dict(), "verdicts": verdicts(one.batch)} for one in statuses])
+
+
+@router.get("/page/graded/{batch}/{position}")
+def graded(context: Shared, batch: NamedBatch, position: Position) -> Response:
+    from puzzlemill.api.graded import graded_solution
+
+    return downloads.as_body(context.pages, lambda: encoded(graded_solution(batch, position)))
+
+
+@router.get("/page/picture/{batch}/{position}")
+def picture(
+    context: Shared, batch: NamedBatch, position: Position, animate: bool = False
+) -> Response:
+    from puzzlemill.api.pictures import as_svg
+
+    def draw() -> bytes:
+        return as_svg(batch.result(position), animate).encode()
+
+    return downloads.as_body(context.pages, draw, "image/svg+xml")
+
+
 @router.get("/page/rows/{batch}")
 def rows(
     request: Request,
@@ -105,7 +141,7 @@ def rows(
         brief = [_brief(one) for part in found.parts for one in results_in(part, found.layout)]
         return encoded({"rows": brief, "more": found.next is not None})
 
-    return downloads.as_json(context.pages, read)
+    return downloads.as_body(context.pages, read)
 
 
 def _brief(result: Result) -> dict[str, Any]:

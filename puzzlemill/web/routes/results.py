@@ -57,7 +57,7 @@ def results(
         array = b"".join(render(found.parts, writing, found.layout, lambda _: None))
         return orjson.dumps({"results": orjson.Fragment(array), "next": found.next})
 
-    return downloads.as_json(context.pages, read)
+    return downloads.as_body(context.pages, read)
 
 
 @router.get("/{position}", response_model=AnyResult, responses=documented(404))
@@ -65,4 +65,4 @@ def result(
     context: Shared, batch: NamedBatch, position: Annotated[int, Path(ge=1, le=2**63 - 1)]
 ) -> Response:
     """The result at one position, from 1."""
-    return downloads.as_json(context.pages, lambda: encoded(batch.result(position).to_dict()))
+    return downloads.as_body(context.pages, lambda: encoded(batch.result(position).to_dict()))

@@ -4,11 +4,11 @@ import { changed, current, go, repaged } from "./address.js";
 import { badge, fill, h } from "./dom.js";
 import { histogramCard } from "./histogram.js";
 import { noWorker } from "./home.js";
-import { actions, isMoving, meter, pace } from "./progress.js";
+import { actions, headlineOf, isCheck, isMoving, meter, pace, scoreOf } from "./progress.js";
 import { puzzlePanel } from "./puzzle.js";
-import { resultsCard } from "./results.js";
+import { UNFILTERED, resultsCard } from "./results.js";
 import { call, poll } from "./server.js";
-import { STATUSES, moment, number, plural, titleOf } from "./words.js";
+import { STATUSES, VERDICTS, moment, number, plural, titleOf } from "./words.js";
 
 const FAULTS_SHOWN = 5;
 
@@ -32,13 +32,14 @@ export function batchView(id, abilities, signal) {
 
   function draw() {
     if (!known) return;
-    document.title = `${titleOf(known.status)} · puzzlemill`;
+    document.title = `${headlineOf(known.status)} · ${titleOf(known.status)} · puzzlemill`;
     element.hidden = false;
     fill(
       overview,
       overviewOf(known, (action) => (action === "delete" ? go("?") : refresh())),
     );
     histogram.show(known.stats);
+    results.offerVerdicts(isCheck(known.status));
     faults.hidden = !faultRows.length || current().status === "invalid";
     fill(faults, faultsOf(faultRows, known.status.counts.invalid));
   }
@@ -50,7 +51,7 @@ export function batchView(id, abilities, signal) {
     const isNews = latest !== version;
     const stats = isNews ? await call(`api/batches/${batch}/stats`, {}, { signal }) : known.stats;
     const wasKnown = Boolean(known);
-    known = { status, stats, isAbandoned };
+    known = { status: { ...status, verdicts: stats.verdicts }, stats, isAbandoned };
     draw();
     if (isNews && wasKnown) await Promise.all([results.reload(), puzzle.reload()]);
     const limit = Math.min(FAULTS_SHOWN, status.counts.invalid);
@@ -91,10 +92,11 @@ export function batchView(id, abilities, signal) {
 
 function overviewOf({ status, stats, isAbandoned }, onChange) {
   const address = current();
+  // In a check, a green count of solved puzzles would pass for the score.
+  const statuses = isCheck(status) ? STATUSES.slice(2) : STATUSES;
   const chip = (word, count, filter) => {
     const isOn = Object.entries(filter).every(([name, value]) => address[name] === value);
-    const others = { status: null, unproven: null, min_answer: null, max_answer: null, kind: null };
-    const href = repaged({ ...others, ...(isOn ? {} : filter) });
+    const href = repaged({ ...UNFILTERED, ...(isOn ? {} : filter) });
     const attributes = { class: word, href, "aria-current": isOn, "data-key": word };
     return count > 0 && h("a.chip", attributes, h("span.dot"), h("strong", number(count)), word);
   };
@@ -104,18 +106,30 @@ function overviewOf({ status, stats, isAbandoned }, onChange) {
       h("div.row", h("h1", titleOf(status)), badge(status.state)),
       actions(status, onChange),
     ),
+    isCheck(status) && scoreLine(status, stats),
     meter(status),
     h(
       "div.row.spread",
       h(
         "div.row",
-        STATUSES.map((name) => chip(name, status.counts[name], { status: name })),
+        VERDICTS.map((name) => chip(name, status.verdicts[name], { verdict: name })),
+        statuses.map((name) => chip(name, status.counts[name], { status: name })),
         chip("unproven", stats.unproven, { status: "solved", unproven: "true" }),
       ),
       h("span.muted", `${pace(status)} · #${status.batch} · ${moment(status.created_at)}`),
     ),
     isAbandoned && noWorker(),
   ];
+}
+
+function scoreLine(status, { duplicates, surplus }) {
+  return h(
+    "p.row.score",
+    h("strong", scoreOf(status)),
+    status.student && h("span.muted", `for ${status.student}`),
+    duplicates > 0 && h("span.badge", plural(duplicates, "duplicate")),
+    surplus > 0 && h("span.badge.bad", `${plural(surplus, "answer")} too many`),
+  );
 }
 
 function faultsOf(rows, count) {
@@ -127,7 +141,7 @@ function faultsOf(rows, count) {
     );
     return h("li", link, h("span", row.message));
   });
-  const all = { status: "invalid", kind: null, unproven: null, min_answer: null, max_answer: null };
+  const all = { ...UNFILTERED, status: "invalid" };
   return [
     h(
       "div.row.spread",

@@ -2,7 +2,7 @@
 
 import { badge, fill, h } from "./dom.js";
 import { newBatchForm } from "./new-batch.js";
-import { actions, isMoving, meter, pace } from "./progress.js";
+import { actions, isCheck, isMoving, meter, pace, percentOf, scoreOf } from "./progress.js";
 import { call, poll } from "./server.js";
 import { moment, number, titleOf } from "./words.js";
 
@@ -17,7 +17,7 @@ export function homeView(abilities, signal) {
 
   const refresh = poll(async () => {
     const [statuses, alive] = await Promise.all([
-      call("api/batches", { limit: limit + 1 }, { signal }),
+      call("page/batches", { limit: limit + 1 }, { signal }),
       call("api/workers", {}, { signal }),
     ]);
     const items = statuses.slice(0, limit).map((status) => batchItem(status, refresh));
@@ -27,7 +27,11 @@ export function homeView(abilities, signal) {
     );
     fill(workers, alive.length ? alive.map(workerItem) : h("li", noWorker()));
     older.hidden = statuses.length <= limit;
-    return statuses.some(isMoving) ? 1 : 3;
+    const moving = statuses.filter(isMoving);
+    const sum = (name) => moving.reduce((all, status) => all + status[name], 0);
+    if (moving.length) document.title = `${percentOf(sum("done"), sum("total"))} · puzzlemill`;
+    else if (document.title !== "puzzlemill") document.title = "Done · puzzlemill";
+    return moving.length ? 1 : 3;
   }, signal);
 
   older.onclick = () => {
@@ -67,11 +71,12 @@ function batchItem(status, onChange) {
   const troubles = ["undecided", "invalid", "failed"]
     .filter((name) => status.counts[name])
     .map((name) => h("span.badge", { class: name }, `${number(status.counts[name])} ${name}`));
+  const score = isCheck(status) && h("strong", scoreOf(status));
   return h(
     "li.batch-item",
     h(
       "div.row.spread",
-      h("div.row", link, badge(status.state)),
+      h("div.row", link, badge(status.state), score),
       h("span.muted", `#${status.batch} · ${moment(status.created_at)}`),
     ),
     meter(status),

@@ -12,8 +12,22 @@ export function mirrorsScene({ puzzle, solution }) {
     place.split(",").map((n) => n - 1),
   );
   // The beam enters and leaves at the edges, half a cell beyond the outer cells' middles.
-  const corners = [[0, -0.5], ...used, [rows - 1, cols - 0.5]];
-  const frames = solution === null ? 0 : used.length + 1;
+  const [entry, target] = [
+    [0, -0.5],
+    [rows - 1, cols - 0.5],
+  ];
+  // A graded solution may branch, or stop short. Each line is lit from its first mirror.
+  const [rowLitFrom, colLitFrom] = [new Map([[0, entry]]), new Map()];
+  const legs = used.map((place) => {
+    const [row, col] = place;
+    const from = rowLitFrom.get(row) ?? colLitFrom.get(col);
+    if (!rowLitFrom.has(row)) rowLitFrom.set(row, place);
+    if (!colLitFrom.has(col)) colLitFrom.set(col, place);
+    return [from, place];
+  });
+  const arrives = solution !== null && rowLitFrom.has(rows - 1);
+  if (arrives) legs.push([rowLitFrom.get(rows - 1), target]);
+  const frames = legs.length;
 
   function painter(surface) {
     const { cell } = surface;
@@ -32,12 +46,9 @@ export function mirrorsScene({ puzzle, solution }) {
 
     return (time) => {
       const reached = Math.floor(time);
-      const beam = corners.slice(0, Math.ceil(time)).map((from, at) => {
+      const beam = legs.slice(0, Math.ceil(time)).map(([from, to], at) => {
         const share = Math.min(1, time - at);
-        return [
-          ...from,
-          ...from.map((value, axis) => between(value, corners[at + 1][axis], share)),
-        ];
+        return [...from, ...from.map((value, axis) => between(value, to[axis], share))];
       });
       restore();
       if (surface.isDetailed) surface.lines(beam, 3 * width, `${light}44`);
@@ -47,19 +58,16 @@ export function mirrorsScene({ puzzle, solution }) {
         surface.diamond(...place, 0.16 * cell, light);
       }
       const radius = Math.min(7, Math.max(4, cell / 5));
-      surface.disc(...corners[0], radius, light);
-      surface.disc(...corners.at(-1), radius, surface.colour("ink"));
-      surface.disc(
-        ...corners.at(-1),
-        radius / 2,
-        frames && time === frames ? light : surface.colour("card"),
-      );
+      surface.disc(...entry, radius, light);
+      surface.disc(...target, radius, surface.colour("ink"));
+      const isLit = arrives && time === frames;
+      surface.disc(...target, radius / 2, isLit ? light : surface.colour("card"));
     };
   }
 
   function label(frame) {
     if (!frame) return "The beam enters the first row";
-    if (frame === frames) return "The beam travels along the last row";
+    if (frame > used.length) return "The beam travels along the last row";
     const [row, col] = used[frame - 1];
     return `Mirror ${number(frame)} of ${number(used.length)} · row ${number(row + 1)}, column ${number(col + 1)}`;
   }

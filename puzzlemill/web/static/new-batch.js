@@ -1,6 +1,7 @@
 // The form for a new batch.
 
 import { go } from "./address.js";
+import { checkFields } from "./check.js";
 import { detect, detected } from "./preview.js";
 import { field, fill, h, valuesOf } from "./dom.js";
 import { optionFields } from "./options.js";
@@ -27,6 +28,7 @@ export function newBatchForm(abilities, signal) {
   const pastedField = field("Or paste puzzles", pasted);
   const findings = h("div", { "aria-live": "polite", hidden: true });
   const start = h("button.primary", { disabled: true }, "Start batch");
+  const check = checkFields();
   const form = h(
     "form.card",
     { oninput: lookSoon, onsubmit: submit },
@@ -35,6 +37,7 @@ export function newBatchForm(abilities, signal) {
     picker,
     pastedField,
     optionFields(abilities),
+    check.element,
     findings,
     start,
   );
@@ -44,6 +47,8 @@ export function newBatchForm(abilities, signal) {
   let sending = false;
 
   const input = () => file ?? (pasted.value.trim() ? new File([pasted.value], "pasted") : null);
+
+  const labelStart = () => (start.textContent = check.isAsked() ? "Start check" : "Start batch");
 
   function report(content) {
     findings.hidden = !content;
@@ -88,11 +93,13 @@ export function newBatchForm(abilities, signal) {
   function options() {
     const { goal, own_goal, name, time_limit, priority, ...rest } = valuesOf(form);
     const reading = { ...rest, goal: goal === "own" ? own_goal : goal, filename: input().name };
-    const fileName = file && !/^\d+$/.test(file.name) ? file.name.slice(0, 200) : "";
+    const named = check.output() ?? file;
+    const fileName = named && !/^\d+$/.test(named.name) ? named.name.slice(0, 200) : "";
     return { reading, terms: { name: name.trim() || fileName, time_limit, priority } };
   }
 
   function lookSoon(event) {
+    if (event && check.element.contains(event.target)) return sending || labelStart();
     if (["name", "time_limit", "priority"].includes(event?.target.name)) return;
     start.disabled = true;
     clearTimeout(timer);
@@ -108,11 +115,21 @@ export function newBatchForm(abilities, signal) {
         );
       }
       if (file) report(h("p.detected.muted", "Reading…"));
-      report(detected(await detect(input(), options().reading, lookSignal)));
+      const found = await detect(input(), options().reading, lookSignal);
+      report(detected(found));
+      check.offer(found.fields);
       start.disabled = sending;
     } catch (error) {
       if (!lookSignal.aborted) report(h("p.notice.bad", error.message));
     }
+  }
+
+  function body() {
+    if (!check.output()) return input();
+    const both = new FormData();
+    both.append("file", input());
+    both.append("answers", check.output());
+    return both;
   }
 
   async function submit(event) {
@@ -120,14 +137,15 @@ export function newBatchForm(abilities, signal) {
     const { reading, terms } = options();
     start.disabled = sending = true;
     try {
-      const status = await upload("api/batches", { ...reading, ...terms }, input(), (share) => {
+      const query = { ...reading, ...terms, ...check.options() };
+      const status = await upload("api/batches", query, body(), (share) => {
         start.textContent = share < 1 ? `Sending… ${Math.floor(100 * share)}%` : "Storing…";
       });
       if (!signal.aborted) go(`?batch=${status.batch}`);
     } catch (error) {
       report(h("p.notice.bad", error.message));
       start.disabled = sending = false;
-      start.textContent = "Start batch";
+      labelStart();
     }
   }
 
@@ -143,7 +161,7 @@ function acceptDrops(form, onFiles, signal) {
     document.addEventListener(
       type,
       (event) => {
-        if (!event.dataTransfer?.types.includes("Files")) return;
+        if (!event.dataTransfer?.types.includes("Files") || event.target.type === "file") return;
         event.preventDefault();
         form.classList.toggle("dragging", type === "dragover");
         if (type === "drop") onFiles(event.dataTransfer.files);

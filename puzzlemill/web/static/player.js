@@ -1,7 +1,8 @@
 // Plays, steps and scrubs a scene.
 //
 // A scene is {rows, cols, frames, label(frame), painter(surface)}. The painter draws the scene at a
-// time from 0 to `frames`, which has a fraction while a move is under way.
+// time from 0 to `frames`, which has a fraction while a move is under way. Playing halts at
+// `stopsAt`, if the scene has one, and if it `isFaulty` that frame is marked as its mistake.
 
 import { h } from "./dom.js";
 import { Surface } from "./surface.js";
@@ -28,7 +29,7 @@ function setIcon(button, name) {
 }
 
 export function player(scene, signal) {
-  const { frames } = scene;
+  const { frames, stopsAt = frames } = scene;
   const canvas = h("canvas", {
     role: "img",
     "aria-label": `The puzzle, ${scene.rows} by ${scene.cols}`,
@@ -51,7 +52,8 @@ export function player(scene, signal) {
     button("Step forward", () => step(1)),
     button("To the end", () => jump(frames)),
   );
-  const element = h("div.stack.player", canvas, frames > 0 && [slider, controls, caption]);
+  const element = h("div.stack.player", canvas, frames > 0 && [slider, controls]);
+  if (frames > 0 || scene.isFaulty) element.append(caption);
   const speed = Math.max(FRAMES_A_SECOND, frames / LONGEST_PLAY_SECONDS);
   const isCalm = matchMedia("(prefers-reduced-motion: reduce)").matches;
   let time = scene.opensAtEnd ? frames : 0;
@@ -62,6 +64,7 @@ export function player(scene, signal) {
 
   function draw() {
     paint?.(isCalm ? Math.round(time) : time);
+    element.classList.toggle("bad", Boolean(scene.isFaulty) && time === stopsAt);
     slider.value = Math.round(time);
     slider.ariaValueText = caption.value = scene.label(Math.round(time));
   }
@@ -98,7 +101,7 @@ export function player(scene, signal) {
   function toggle() {
     if (playing) return aim(Math.round(time), false);
     if (time === frames) time = 0;
-    aim(frames, true);
+    aim(time < stopsAt ? stopsAt : frames, true);
   }
 
   function layOut() {

@@ -2,7 +2,7 @@
 
 import { ask, field, h, tell } from "./dom.js";
 import { call } from "./server.js";
-import { STATUSES, duration, number, plural, roughly, titleOf } from "./words.js";
+import { STATUSES, VERDICTS, duration, number, plural, roughly, titleOf } from "./words.js";
 
 const ACTIONS = {
   loading: ["delete"],
@@ -15,11 +15,32 @@ const ACTIONS = {
 
 export const isMoving = (status) => ["loading", "queued", "running"].includes(status.state);
 
+/** The page adds `verdicts` to each status. They are empty unless the batch is a check. */
+export const isCheck = (status) => Object.keys(status.verdicts).length > 0;
+
+export const scoreOf = (status) =>
+  `${number(status.verdicts.right ?? 0)} of ${number(status.total)} right`;
+
+export const percentOf = (done, total) => `${Math.floor((100 * done) / (total || 1))}%`;
+
+/** For the tab's title, which is all that shows of a hidden page. */
+export function headlineOf(status) {
+  if (status.state === "done") return isCheck(status) ? `Done, ${scoreOf(status)}` : "Done";
+  const share = percentOf(status.done, status.total);
+  if (status.state === "loading") return "Loading";
+  return isMoving(status) ? share : `${capital(status.state)} at ${share}`;
+}
+
+const capital = (word) => word[0].toUpperCase() + word.slice(1);
+
+/** A check is coloured by its verdicts, and any other batch by its statuses. */
 export function meter(status) {
+  const [names, counts] = isCheck(status) ? [VERDICTS, status.verdicts] : [STATUSES, status.counts];
+  const present = names.filter((name) => counts[name]);
   // During a retry the counts still hold the results that are being redone.
-  const counted = STATUSES.reduce((sum, name) => sum + status.counts[name], 0);
-  const parts = STATUSES.filter((name) => status.counts[name]).map((name) => {
-    const share = (status.counts[name] / counted) * (status.done / status.total);
+  const counted = present.reduce((sum, name) => sum + counts[name], 0);
+  const parts = present.map((name) => {
+    const share = (counts[name] / counted) * (status.done / status.total);
     return h("span", { class: name, style: { width: `${100 * share}%` } });
   });
   const range = { "aria-valuemax": status.total, "aria-valuenow": status.done };
@@ -39,7 +60,7 @@ export function pace(status) {
 /** `onChange` is called with the action, once the server has taken it. */
 export function actions(status, onChange) {
   const buttons = ACTIONS[status.state].map((action, at) => {
-    const label = action[0].toUpperCase() + action.slice(1);
+    const label = capital(action);
     const attributes = {
       class: action === "delete" && "danger",
       "data-key": `${status.batch}-action-${at}`,

@@ -1,6 +1,7 @@
 // The puzzle that is open: its answer, its picture and its facts.
 
 import { changed, current, go } from "./address.js";
+import { claimsOf, comparison } from "./check.js";
 import { badge, fill, h } from "./dom.js";
 import { mazeScene } from "./maze.js";
 import { mirrorsScene } from "./mirrors.js";
@@ -35,6 +36,10 @@ export function puzzlePanel(batch, signal) {
     const found = await call(path, {}, { signal: loadSignal }).catch((error) => ({
       error: error.message,
     }));
+    const place = `${batch}/${encodeURIComponent(position)}`;
+    const graded =
+      found.verdict &&
+      (await call(`page/graded/${place}`, {}, { signal: loadSignal }).catch(() => null));
     if (loadSignal.aborted || (result && outcomeOf(result) === outcomeOf(found))) return;
     result = found;
     const close = h(
@@ -49,8 +54,8 @@ export function puzzlePanel(batch, signal) {
     );
     const body = result.error
       ? [h("p.notice", result.error)]
-      : bodyOf(result, path, nextPlayerSignal());
-    element.replaceChildren(h("div.row.spread", title, close), ...body.filter(Boolean));
+      : bodyOf(result, graded, { path, place }, nextPlayerSignal());
+    element.replaceChildren(h("div.row.spread", title, close), ...body.flat().filter(Boolean));
   }
 
   async function update() {
@@ -79,19 +84,23 @@ export function puzzlePanel(batch, signal) {
 const outcomeOf = (result) =>
   [result.error, result.status, result.answer, result.lower_bound].join();
 
-function bodyOf(result, path, signal) {
-  const scene = result.status !== "invalid" && SCENES[result.kind]?.(result);
+function bodyOf(result, graded, addresses, signal) {
+  const sceneOf = result.status !== "invalid" && SCENES[result.kind];
+  const scene = sceneOf && sceneOf(result);
+  const tone = result.verdict ?? (result.status === "solved" ? "undecided" : result.status);
+  const isCompared = scene && graded?.solution != null;
   return [
     h("div.row.spread.verdict", verdictOf(result)),
-    result.message &&
-      h(
-        "p.notice",
-        { class: result.status === "solved" ? "undecided" : result.status },
-        result.message,
-      ),
-    scene && player(scene, signal),
-    facts(result, scene, path),
+    result.message && h("p.notice", { class: tone }, result.message),
+    isCompared ? comparison(result, graded, sceneOf, signal) : scene && player(scene, signal),
+    facts(result, scene, graded, addresses),
   ];
+}
+
+function pictureLinks(result, place) {
+  const download = `batch-${place.replace("/", "-")}.svg`;
+  const link = (label, query) => h("a", { href: `page/picture/${place}${query}`, download }, label);
+  return [link("SVG", ""), result.solution && [" · ", link("Animated SVG", "?animate=true")]];
 }
 
 function verdictOf({ status, kind, answer, optimal, lower_bound: bound }) {
@@ -111,9 +120,11 @@ function verdictOf({ status, kind, answer, optimal, lower_bound: bound }) {
   return [h("strong", plural(answer, UNITS[kind])), proof];
 }
 
-function facts(result, scene, path) {
+function facts(result, scene, graded, { path, place }) {
   const code = (text) => text && h("code", cut(text, LONGEST_FACT));
   const ours = [
+    ["Verdict", result.verdict && badge(result.verdict)],
+    ...claimsOf(graded),
     ["Solution", code(result.solution)],
     ["Puzzle", code(result.puzzle)],
     ["Size", scene && `${number(scene.rows)}×${number(scene.cols)}`],
@@ -123,7 +134,7 @@ function facts(result, scene, path) {
       result.time !== null &&
         `${plural(result.time, "step")}, ${result.revisit ? "with" : "without"} revisits`,
     ],
-    ["Verdict", result.verdict],
+    ["Picture", scene && pictureLinks(result, place)],
     ["Source", [cut(result.source, LONGEST_FACT), " · ", h("a", { href: path }, "JSON")]],
   ];
   const exact = (_key, value) => (typeof value === "bigint" ? JSON.rawJSON(String(value)) : value);

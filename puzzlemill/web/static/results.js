@@ -4,10 +4,11 @@ import { current, go, queryOf, repaged } from "./address.js";
 import { field, fill, h, select, valuesOf } from "./dom.js";
 import { call, latestOnly } from "./server.js";
 import { table } from "./table.js";
-import { KINDS, STATUSES } from "./words.js";
+import { KINDS, STATUSES, VERDICTS } from "./words.js";
 
 const ROWS = 25;
-const FILTERS = ["status", "kind", "id", "puzzle", "min_answer", "max_answer", "unproven"];
+const FILTERS = "verdict status kind id puzzle min_answer max_answer unproven".split(" ");
+export const UNFILTERED = Object.fromEntries(FILTERS.map((name) => [name, null]));
 const DOWNLOADS = {
   csv: "CSV",
   jsonl: "JSON Lines",
@@ -35,10 +36,9 @@ export function resultsCard(batch, abilities, signal) {
       scroller,
       page.error ? h("p.notice.bad", page.error) : page.rows.length ? table(page.rows) : none,
     );
-    const cleared = repaged(Object.fromEntries(FILTERS.map((name) => [name, null])));
     fill(
       pager,
-      h("span", isFiltered && h("a", { href: cleared }, "Clear the filters")),
+      h("span", isFiltered && h("a", { href: repaged(UNFILTERED) }, "Clear the filters")),
       pageLinks(page),
     );
   }
@@ -63,7 +63,12 @@ export function resultsCard(batch, abilities, signal) {
     reload();
   }
 
-  return { element: h("section.card", heading, form, scroller, pager), update, reload };
+  function offerVerdicts(isCheck) {
+    form.elements.verdict.parentElement.hidden = !isCheck;
+  }
+
+  const element = h("section.card", heading, form, scroller, pager);
+  return { element, update, reload, offerVerdicts };
 }
 
 function filterForm() {
@@ -71,17 +76,16 @@ function filterForm() {
     event.preventDefault();
     go(repaged(valuesOf(form)));
   };
-  const statuses = Object.fromEntries(STATUSES.map((name) => [name, name]));
+  const menu = (label, name, values) =>
+    field(label, select(name, { "": "any", ...Object.fromEntries(values.map((v) => [v, v])) }));
   const text = (label, name, inputmode) =>
     field(label, h("input", { name, inputmode, autocomplete: "off" }));
   const form = h(
     "form.filters",
     { onchange: apply, onsubmit: apply, role: "search" },
-    field("Status", select("status", { "": "any", ...statuses })),
-    field(
-      "Kind",
-      select("kind", { "": "any", ...Object.fromEntries(Object.keys(KINDS).map((k) => [k, k])) }),
-    ),
+    menu("Verdict", "verdict", VERDICTS),
+    menu("Status", "status", STATUSES),
+    menu("Kind", "kind", Object.keys(KINDS)),
     text("Answer from", "min_answer", "numeric"),
     text("Answer to", "max_answer", "numeric"),
     text("Id", "id"),

@@ -4,6 +4,7 @@ import { queryOf } from "./address.js";
 
 const UNREACHABLE = "The server does not answer.";
 const REST_FACTOR = 3; // a slow answer is asked for less often
+const HIDDEN_FACTOR = 8; // and so is everything in a hidden tab, of which only the title shows
 
 export class Refusal extends Error {
   constructor(message, status) {
@@ -94,7 +95,7 @@ export function poll(refresh, signal) {
         if (!signal.aborted) showTrouble(`${error.message} Trying again…`);
       }
       const rest = Math.max(
-        1000 * (document.hidden ? 30 : seconds),
+        1000 * seconds * (document.hidden ? HIDDEN_FACTOR : 1),
         REST_FACTOR * (performance.now() - start),
       );
       await new Promise((resolve) => setTimeout((wake = resolve), woken ? 0 : rest));

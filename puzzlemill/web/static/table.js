@@ -16,19 +16,20 @@ const COLUMNS = [
   ],
   ["id", "Id", (row) => row.id],
   ["source", "Source", (row) => isAboutTrouble() && code(row.source)],
-  ["message", "Message", (row) => isAboutTrouble() && row.message],
-  [
-    "status",
-    "Status",
-    (row) => badge(row.optimal === false && row.status === "solved" ? "unproven" : row.status),
-  ],
+  ["verdict", "Verdict", (row) => row.verdict && badge(row.verdict)],
+  ["message", "Message", (row) => (isAboutTrouble() || row.verdict) && row.message],
+  ["status", "Status", statusOf],
   ["answer", "Answer", answerOf],
-  ["verdict", "Verdict", (row) => row.verdict],
   ["kind", "Kind", (row) => row.kind && [row.kind, " ", h("span.muted", row.size)]],
   ["puzzle", "Puzzle", (row) => code(row.puzzle)],
   ["solution", "Solution", (row) => row.status === "solved" && code(row.solution)],
   ["extra", "Your fields", (row) => row.extra],
 ];
+
+function statusOf(row) {
+  const word = row.optimal === false && row.status === "solved" ? "unproven" : row.status;
+  return row.verdict ? h("span.muted", word) : badge(word);
+}
 
 function answerOf(row) {
   if (row.answer === null) return null;

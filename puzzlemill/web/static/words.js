@@ -3,6 +3,7 @@
 export const KINDS = { sliding: "Sliding boards", mirrors: "Mirror grids", maze: "Mazes" };
 export const UNITS = { sliding: "move", mirrors: "mirror", maze: "step" };
 export const STATUSES = ["solved", "unsolvable", "undecided", "invalid", "failed"];
+export const VERDICTS = ["right", "longer", "incomplete", "wrong", "illegal", "unknown"];
 
 const plain = new Intl.NumberFormat("en");
 const compact = new Intl.NumberFormat("en", { notation: "compact", maximumSignificantDigits: 3 });
