@@ -2,7 +2,8 @@
 
 In a process of its own, solving does not hold the server's GIL, and a puzzle that kills its
 process does not take the page down. The child stops when its standard input closes, so it cannot
-outlive the server.
+outlive the server. On its standard output it writes an empty line once it is at work, and the cause
+if it fails.
 """
 
 import logging
@@ -11,17 +12,21 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager, suppress
 
 from puzzlemill.api import options as checks
-from puzzlemill.errors import Unavailable
+from puzzlemill.errors import Unavailable, Unusable
+from puzzlemill.models.errors import ErrorClass, classify, describe
 from puzzlemill.worker.logs import start_logging
-from puzzlemill.worker.loops import repeating
+from puzzlemill.worker.loops import LASTING_TRIES, repeating
 
 CHECK_SECONDS = 1.0
 STOP_SECONDS = 6
 NICENESS = 5
+FAILURE_SECONDS = 3600  # for which a failure of the child counts
+PASSING_STATUS = 75  # the child's exit status after a fault that passes, such as an outage
 
 log = logging.getLogger("puzzlemill.worker")
 
@@ -44,7 +49,9 @@ def log_only_warnings() -> None:
 
 
 class _Child:
-    def __init__(self, database_url: str, cores: int) -> None:
+    """A process that ends is replaced, until it has failed too often for a lasting cause."""
+
+    def __init__(self, database_url: str, cores: int, on_lasting_fault: Callable[[], None]) -> None:
         # With -P the child finds the server's modules, and not those of the current folder.
         self._command = [sys.executable, "-P", "-m", __name__, str(cores)]
         self._environment = {
@@ -52,37 +59,70 @@ class _Child:
             "PUZZLEMILL_DATABASE_URL": database_url,
             "PYTHONPATH": os.pathsep.join(sys.path),
         }
+        self.lasting_fault: str | None = None
+        self._on_lasting_fault = on_lasting_fault
+        self._failed_at: list[float] = []
         self._process = self._start()
 
     def revive(self) -> None:
-        if (status := self._process.poll()) is not None:
+        if self.lasting_fault or (status := self._process.poll()) is None:
+            return
+        # The pipe is read without waiting, since a process that the child started may hold it.
+        pipe = self._process.stdout
+        said = pipe.read() if pipe and not pipe.closed else None
+        self.stop()
+        # A signal in the middle of work may be a puzzle's doing. The queue counts those deaths.
+        if status not in (0, PASSING_STATUS) and not (status < 0 and said):
+            cause = (said or b"").decode(errors="replace").strip()
+            self._count_failure(cause or f"it ended with status {status}")
+        if not self.lasting_fault:
             log.warning("the working process ended with status %d; starting another", status)
-            self.stop()
-            with suppress(OSError):  # tried again at the next check
+            with suppress(OSError):  # the next check counts it, and tries again
                 self._process = self._start()
 
     def stop(self) -> None:
         assert self._process.stdin
+        assert self._process.stdout
         self._process.stdin.close()
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(STOP_SECONDS)
         self._process.kill()
+        self._process.stdout.close()
+
+    def _count_failure(self, cause: str) -> None:
+        now = time.monotonic()
+        self._failed_at = [*(at for at in self._failed_at if now - at < FAILURE_SECONDS), now]
+        if len(self._failed_at) >= LASTING_TRIES:
+            self.lasting_fault = cause
+            self._on_lasting_fault()
 
     def _start(self) -> subprocess.Popen[bytes]:
-        return subprocess.Popen(
-            self._command, stdin=subprocess.PIPE, env=self._environment, start_new_session=True
+        process = subprocess.Popen(
+            self._command,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            env=self._environment,
+            start_new_session=True,
         )
+        assert process.stdout
+        os.set_blocking(process.stdout.fileno(), False)
+        return process
 
 
 @contextmanager
-def child_worker(database_url: str, cores: int) -> Iterator[None]:
-    """While the block runs, a child process works every batch that is open."""
-    child = _Child(database_url, cores)
+def child_worker(url: str, cores: int, on_lasting_fault: Callable[[], None]) -> Iterator[None]:
+    """While the block runs, a child process works every batch that is open.
+
+    `on_lasting_fault` is called on another thread. It should end the block, which then raises.
+    """
+    child = _Child(url, cores, on_lasting_fault)
     try:
         with repeating(child.revive, CHECK_SECONDS):
             yield
     finally:
         child.stop()
+    if child.lasting_fault:
+        raise Unusable(f"the server stopped, as it cannot work its batches: {child.lasting_fault}")
 
 
 def _work(cores: int) -> None:
@@ -93,6 +133,7 @@ def _work(cores: int) -> None:
     listener = threading.Thread(target=sys.stdin.buffer.read, daemon=True)
     listener.start()
     database, runner = open_database(None), Runner(log.warning)
+    print(flush=True)
     with runner.working(database, None, cores):
         while listener.is_alive():
             listener.join(CHECK_SECONDS)
@@ -110,8 +151,10 @@ def _main() -> None:
         with suppress(KeyboardInterrupt):
             _work(int(sys.argv[1]))
     except BaseException as error:
-        log.error("%s", error)
-        os._exit(1)
+        log.error("%s", cause := describe(error))
+        with suppress(OSError):  # the server may be gone
+            os.write(sys.stdout.fileno(), cause.encode(errors="replace"))
+        os._exit(PASSING_STATUS if classify(error) is ErrorClass.PASSING else 1)
     os._exit(0)  # without waiting for a thread that is still compiling
 
 

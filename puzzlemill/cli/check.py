@@ -152,7 +152,7 @@ def check(
     output.spare_answers(wanted.answers, sources=())  # those in a folder follow the input
     if no_store and (no_wait or batch is not None):
         raise click.UsageError("--no-store goes with neither --batch nor --no-wait")
-    if no_wait and (output.to != "table" or output.file):
+    if no_wait and (output.to != "table" or output.file or by):
         raise click.UsageError("--no-wait prints only the batch's id; `results` writes its rows")
 
     from puzzlemill.api.check import records_of, submissions

@@ -8,9 +8,10 @@ from fastapi import Depends, Path, Request
 from puzzlemill.api.batch import Batch
 from puzzlemill.api.mill import Mill
 from puzzlemill.errors import NotFound
+from puzzlemill.web import settings as limits
 from puzzlemill.web.places import Places
 from puzzlemill.web.sessions import Sessions
-from puzzlemill.web.settings import DOWNLOADS_AT_ONCE, LOADS_AT_ONCE, PAGES_AT_ONCE, Settings
+from puzzlemill.web.settings import Settings
 from puzzlemill.web.solver import Solver
 
 
@@ -20,10 +21,13 @@ class Context:
         self.settings = settings
         self.solver = Solver()
         self.sessions = Sessions(settings.token) if settings.token else None
-        self.downloads = Places(*DOWNLOADS_AT_ONCE)
-        self.pages = Places(*PAGES_AT_ONCE)
+        self.downloads = Places(*limits.DOWNLOADS_AT_ONCE)
+        self.pages = Places(*limits.PAGES_AT_ONCE)
+        self.uploads = Places(*limits.UPLOADS_AT_ONCE)
+        self.previews = Places(*limits.UPLOADS_AT_ONCE)
+        self.solve_bodies = Places(*limits.SOLVE_BODIES_AT_ONCE)
         # Each kind of long work has threads of its own, so that it holds up no other kind.
-        self.loaders = anyio.CapacityLimiter(LOADS_AT_ONCE)
+        self.loaders = anyio.CapacityLimiter(limits.LOADS_AT_ONCE)
         self.previewers = anyio.CapacityLimiter(2)
         self.retriers = anyio.CapacityLimiter(2)
         self.deleters = anyio.CapacityLimiter(1)

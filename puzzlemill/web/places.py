@@ -1,7 +1,7 @@
 """A cap on the requests that are served at once, which no one client can use up."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
@@ -10,8 +10,10 @@ from fastapi import HTTPException
 from starlette.types import Scope
 
 from puzzlemill.web import settings
-from puzzlemill.web.connection import CHECK_SECONDS, Connection, connection_of
+from puzzlemill.web.connection import Connection, connection_of
 from puzzlemill.web.proxy import client_of
+
+CHECK_SECONDS = 0.25
 
 
 @dataclass(eq=False)
@@ -37,22 +39,37 @@ class Places:
 
     @asynccontextmanager
     async def taken(self, scope: Scope) -> AsyncIterator[None]:
+        give_back = await self.take(scope)
+        try:
+            yield
+        finally:
+            give_back()
+
+    async def take(
+        self, scope: Scope, while_waiting: Callable[[], None] = lambda: None
+    ) -> Callable[[], None]:
+        """Return the function that gives the place back. `while_waiting` may raise, to give up."""
         ticket = _Ticket(client_of(scope), connection_of(scope))
         if len(_of_same_client(self._waiting, ticket)) >= settings.WAITING_PER_CLIENT:
-            cause = "too many requests for results wait from this address; send fewer at once"
+            cause = "too many requests of this kind wait from this address; send fewer at once"
             raise HTTPException(429, cause, {"Retry-After": str(settings.EVICTION_SECONDS)})
         self._waiting.append(ticket)
         try:
             self._grant(newest_first=False)
             while not ticket.granted.is_set():
+                while_waiting()
                 self._evict_for(ticket)
                 with anyio.move_on_after(CHECK_SECONDS):
                     await ticket.granted.wait()
-            yield
-        finally:
-            (self._holders if ticket.granted.is_set() else self._waiting).remove(ticket)
-            # Those who queued with a stalled request are likely to stall too, each in its turn.
-            self._grant(newest_first=ticket.evicted)
+        except BaseException:
+            self._leave(ticket)
+            raise
+        return lambda: self._leave(ticket)
+
+    def _leave(self, ticket: _Ticket) -> None:
+        (self._holders if ticket.granted.is_set() else self._waiting).remove(ticket)
+        # Those who queued with a stalled request are likely to stall too, each in its turn.
+        self._grant(newest_first=ticket.evicted)
 
     def _grant(self, newest_first: bool) -> None:
         for ticket in self._waiting[:: -1 if newest_first else 1]:

@@ -25,16 +25,20 @@ def run(
 ) -> None:
     log_only_warnings()
     database, broker = mill.backend.database, mill.backend.broker
-    config = config_of(mill, settings)
+    server = uvicorn.Server(config_of(mill, settings))
+
+    def stop() -> None:
+        server.should_exit = True
+
     # Once it has stopped, uvicorn raises again the signal that stopped it.
     with suppress(KeyboardInterrupt), ExitStack() as running:
         if broker:
             note(f"database: {database.name}; broker: {broker.name}")
         else:
             note(f"database: {database.name}; no broker, so this server does the work")
-            running.enter_context(child_worker(database.url, cores))
+            running.enter_context(child_worker(database.url, cores, stop))
         note(f"serving on {url_of(listener)}, with {'a' if settings.token else 'no'} token")
-        uvicorn.Server(config).run([listener])
+        server.run([listener])
 
 
 def config_of(mill: Mill, settings: Settings) -> uvicorn.Config:

@@ -16,6 +16,7 @@ QUERIES_AT_ONCE = 12  # for the routes that have no limit of their own
 LOADS_AT_ONCE = 2  # further uploads wait on disk
 DOWNLOADS_AT_ONCE = (16, 12)  # in all, and for one client
 PAGES_AT_ONCE = (8, 6)
+UPLOADS_AT_ONCE = (16, 8)  # on disk; a further one is not read until it has a place
 WAITING_PER_CLIENT = 200
 EVICTION_SECONDS = 5  # the stall limit of a download or page whose place another waits for
 
@@ -30,8 +31,8 @@ MOST_PAGE_BYTES = 32 * MEGABYTE
 SOLVE_BODY_MB = 32  # holds the largest grid
 SOLVE_SECONDS = 30  # the largest `time_limit`
 SOLVE_GRACE_SECONDS = 60  # beyond the `time_limit`, for compiling and for building a table
-SOLVES_AT_ONCE = 4
-SOLVES_WAITING = 100
+SOLVES_AT_ONCE = (4, 3)
+SOLVE_BODIES_AT_ONCE = (128, 96)  # being received, waiting or being solved
 SOLVE_PATIENCE_SECONDS = (1, 5)  # the least and the most
 
 

@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any, BinaryIO
 
 from fastapi import HTTPException
+from starlette.types import Scope
 
 from puzzlemill.api.direct import in_notation, solve
 from puzzlemill.api.hints import Hints
@@ -15,27 +16,28 @@ from puzzlemill.api.result import Result
 from puzzlemill.errors import InputError, Unavailable
 from puzzlemill.solvers.literals import Fault, load_json
 from puzzlemill.web import settings
+from puzzlemill.web.places import Places
 
 WARM_UP = "1 2 3/4 5 6/7 0 8"
-CHECK_SECONDS = 0.25
-BUSY = f"{settings.SOLVES_AT_ONCE} puzzles are being solved; try again, or submit a batch"
+BUSY = "as many puzzles as are allowed are being solved; try again, or submit a batch"
 
 
 class Solver:
-    """A request waits for a turn while turns are changing hands, and is refused when they are not.
+    """A request waits for a place while places change hands, and is refused when they do not.
 
     So a burst of easy puzzles is served, and nobody queues behind long searches.
     """
 
     def __init__(self) -> None:
-        self._threads = ThreadPoolExecutor(settings.SOLVES_AT_ONCE)
-        self._turns = asyncio.Semaphore(settings.SOLVES_AT_ONCE)
+        self._threads = ThreadPoolExecutor(settings.SOLVES_AT_ONCE[0])
+        self._places = Places(*settings.SOLVES_AT_ONCE)
         self._changed_at = self._cpu_at_change = 0.0
-        self._waiting = 0
         self._hints = Hints()
         self._warm: asyncio.Future[Result] | None = None
 
-    async def solve(self, body: BinaryIO, time_limit: float, **options: Any) -> Result:
+    async def solve(
+        self, scope: Scope, body: BinaryIO, time_limit: float, **options: Any
+    ) -> Result:
         loop = asyncio.get_running_loop()
         allowed = time_limit + settings.SOLVE_GRACE_SECONDS
         try:
@@ -43,10 +45,13 @@ class Solver:
                 # Loading the kernels would otherwise look like a long search.
                 self._warm = self._warm or loop.run_in_executor(self._threads, _warm_up)
                 await asyncio.wait([self._warm])
-                await self._take_turn()
+                give_back = await self._places.take(scope, self._refuse_if_stuck)
+                self._note_change()
                 job = partial(_solve, body, hints=self._hints, time_limit=time_limit, **options)
                 running = loop.run_in_executor(self._threads, job)
-                running.add_done_callback(self._end_turn)
+                # The work keeps its place even if the request has passed its deadline.
+                running.add_done_callback(lambda _: self._note_change())
+                running.add_done_callback(lambda _: give_back())
                 return await asyncio.shield(running)
         except TimeoutError:
             raise Unavailable(
@@ -54,38 +59,16 @@ class Solver:
                 " on: try again later, or submit the puzzle as a batch"
             ) from None
 
-    async def _take_turn(self) -> None:
-        if not self._turns.locked():
-            self._note_change()  # an idle spell is not a stuck one
-        turn = asyncio.ensure_future(self._turns.acquire())
-        self._waiting += 1
-        try:
-            await asyncio.sleep(0)  # a free turn is taken in this pause
-            while not turn.done():
-                if self._waiting > settings.SOLVES_WAITING or self._is_stuck():
-                    raise HTTPException(429, BUSY, {"Retry-After": "1"})
-                await asyncio.wait([turn], timeout=CHECK_SECONDS)
-        except BaseException:
-            if not turn.cancel():
-                self._turns.release()
-            raise
-        finally:
-            self._waiting -= 1
-        self._note_change()
-
-    def _end_turn(self, _: object) -> None:
-        self._note_change()
-        self._turns.release()
-
     def _note_change(self) -> None:
         self._changed_at, self._cpu_at_change = time.monotonic(), time.process_time()
 
-    def _is_stuck(self) -> bool:
+    def _refuse_if_stuck(self) -> None:
         """By CPU time too, since on a starved machine an easy puzzle would pass for a hard one."""
         waited = time.monotonic() - self._changed_at
         worked = time.process_time() - self._cpu_at_change
         least, most = settings.SOLVE_PATIENCE_SECONDS
-        return min(waited, worked) > least or waited > most
+        if min(waited, worked) > least or waited > most:
+            raise HTTPException(429, BUSY, {"Retry-After": "1"})
 
 
 def _warm_up() -> Result:

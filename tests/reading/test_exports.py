@@ -4,6 +4,8 @@ import json
 
 import pytest
 
+from puzzlemill.errors import InputError
+from puzzlemill.formats.reading import exports
 from puzzlemill.formats.reading.limits import MAX_LINE_BYTES, MEGABYTE
 from puzzlemill.solvers.kinds import KINDS, MAX_GRID_CELLS
 from tests.reading.support import SMALL, A, read
@@ -81,6 +83,14 @@ def test_a_solution_that_is_to_be_graded_is_kept_whole():
     solution = "UD" * 2 * MEGABYTE
     export = written([BOARD | {"answer": len(solution), "solution": solution}], "jsonl")
     assert read(export, _graded=("solution",)).rows[0].extra["exported_solution"] == solution
+
+
+@pytest.mark.parametrize("to", ["jsonl", "csv"])
+def test_a_solution_too_long_to_grade_is_refused_and_not_scored(to, monkeypatch):
+    monkeypatch.setattr(exports, "MAX_LINE_BYTES", MEGABYTE)
+    export = written([BOARD | {"solution": "UD" * MEGABYTE}], to)
+    with pytest.raises(InputError, match="--to parquet"):
+        read(export, _graded=("solution",))
 
 
 @pytest.mark.parametrize("to", ["jsonl", "csv"])

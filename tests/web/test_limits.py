@@ -134,7 +134,7 @@ def test_a_batch_deleted_during_a_download_resets_the_connection(mill, serving, 
 
 
 def test_one_address_cannot_take_every_place_or_queue_without_end(mill, serving, monkeypatch):
-    monkeypatch.setattr("puzzlemill.web.context.DOWNLOADS_AT_ONCE", (2, 1))
+    monkeypatch.setattr(settings, "DOWNLOADS_AT_ONCE", (2, 1))
     monkeypatch.setattr(settings, "WAITING_PER_CLIENT", 1)
     monkeypatch.setattr(settings, "EVICTION_SECONDS", 60)
     fill(mill)
@@ -166,3 +166,22 @@ def test_slow_retries_hold_up_no_other_route(mill, serving, monkeypatch):
         finally:
             released.set()
         assert {retry.result().status_code for retry in retries} == {200}
+
+
+def test_an_upload_beyond_the_cap_is_not_read_until_it_has_a_place(serving, monkeypatch):
+    monkeypatch.setattr(settings, "UPLOADS_AT_ONCE", (2, 1))
+    body = b"4 1 2/5 0 3\n"
+
+    def offer(port, source="127.0.0.1"):
+        client = socket.create_connection(("127.0.0.1", port), 30, (source, 0))
+        head = f"Host: localhost\r\nExpect: 100-continue\r\nContent-Length: {len(body)}"
+        client.sendall(f"POST /api/batches HTTP/1.1\r\n{head}\r\n\r\n".encode())
+        return client
+
+    with serving() as (port, _), offer(port) as first:
+        assert first.recv(12) == b"HTTP/1.1 100"
+        with offer(port) as second, offer(port, "127.0.0.2") as other:
+            assert other.recv(12) == b"HTTP/1.1 100"
+            assert select.select([second], [], [], 0.3)[0] == []
+            first.sendall(body)
+            assert second.recv(12) == b"HTTP/1.1 100"

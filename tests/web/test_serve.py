@@ -59,6 +59,17 @@ def test_it_takes_up_unfinished_batches_and_outlives_its_working_process(tmp_pat
         until(lambda: not mill.workers(), 10, "the working process to follow its server")
 
 
+def test_a_lasting_fault_of_the_working_process_stops_it_with_the_cause(tmp_path, mill):
+    mill.submit(BOARDS)
+    with mill._database.write() as connection:
+        connection.exec_driver_sql("ALTER TABLE payloads RENAME TO lost")
+    with Server(tmp_path, "--workers=1", "--db", mill._database.url) as server:
+        assert server.process.wait(120) == 1
+    last = server.log.read_text().splitlines()[-1]
+    assert last.startswith("error: the server stopped")
+    assert "payloads" in last
+
+
 def test_with_a_broker_the_workers_do_the_work(tmp_path, postgres_url, broker, start_worker):
     env = {
         "PUZZLEMILL_DATABASE_URL": postgres_url,

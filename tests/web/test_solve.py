@@ -76,10 +76,10 @@ def held(monkeypatch):
 
 
 def test_nobody_queues_behind_long_searches(in_process, held):
-    with in_process() as client, ThreadPoolExecutor(settings.SOLVES_AT_ONCE) as pool:
+    with in_process() as client, ThreadPoolExecutor(settings.SOLVES_AT_ONCE[1]) as pool:
         long = [
             pool.submit(client.post, "/api/solve", json=FIVE_MOVES)
-            for _ in range(settings.SOLVES_AT_ONCE)
+            for _ in range(settings.SOLVES_AT_ONCE[1])
         ]
         until(lambda: len(held.started) == len(long))
         refused = client.post("/api/solve", json=FIVE_MOVES)
@@ -90,8 +90,22 @@ def test_nobody_queues_behind_long_searches(in_process, held):
         assert client.post("/api/solve", json=FIVE_MOVES).status_code == 200
 
 
+def test_one_address_leaves_a_place_for_another(in_process, held):
+    def ask(address):
+        return client.post("/api/solve", json=FIVE_MOVES, headers={"X-Forwarded-For": address})
+
+    with in_process(proxies="*") as client, ThreadPoolExecutor(5) as pool:
+        greedy = [pool.submit(ask, "192.0.2.1") for _ in range(4)]
+        until(lambda: any(future.done() for future in greedy))
+        other = pool.submit(ask, "192.0.2.2")
+        until(lambda: len(held.started) == 4)
+        held.release.set()
+        assert sorted(future.result().status_code for future in greedy) == [200, 200, 200, 429]
+        assert other.result().status_code == 200
+
+
 def test_a_request_ends_at_its_deadline_and_its_work_keeps_its_turn(in_process, held, monkeypatch):
-    monkeypatch.setattr(settings, "SOLVES_AT_ONCE", 1)
+    monkeypatch.setattr(settings, "SOLVES_AT_ONCE", (1, 1))
     with in_process() as client:
         held.release.set()
         client.post("/api/solve", json=FIVE_MOVES)

@@ -205,7 +205,7 @@ def _steps(prose: str) -> list[tuple[str, str]]:
     for step in _STEP.finditer(_IDIOM.sub(" ", _ASIDE.sub(" ", prose))):
         count = (step["count"] or "1").lower()
         direction = step["way"] or step["word"] or step["letter"] or ""
-        repeated = [direction.lower()] * (_COUNTS.get(count) or int(count))
+        repeated = [direction.lower()] * (int(count) if count.isdigit() else _COUNTS.get(count, 1))
         steps.append((step["tile"] or "", ", ".join(repeated)))
     return steps
 

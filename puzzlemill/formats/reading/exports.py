@@ -7,7 +7,8 @@ To read an export again, only its puzzles, rules and fields are needed.
 import re
 from collections.abc import Container, Iterator
 
-from puzzlemill.formats.reading.limits import MEGABYTE, Unreadable
+from puzzlemill.errors import InputError
+from puzzlemill.formats.reading.limits import MAX_LINE_BYTES, MEGABYTE, Unreadable
 from puzzlemill.formats.reading.options import ReadOptions
 
 EXPORTED = "exported_"  # goes before the name of a result's field that `check` is to grade
@@ -42,8 +43,11 @@ def without_long_solutions(
     blocks: Iterator[bytes], head: str, options: ReadOptions
 ) -> Iterator[bytes]:
     """The same text, but if it is an export, with only the start of each long solution."""
-    if not _STARTS_AN_EXPORT.match(head) or not skips_solutions(_MARKS_OF_A_RESULT, options):
+    if not _STARTS_AN_EXPORT.match(head) or not is_result(_MARKS_OF_A_RESULT, options):
         yield from blocks
+        return
+    if not skips_solutions(_MARKS_OF_A_RESULT, options):
+        yield from _with_whole_solutions(blocks)
         return
     line = b""  # the end of the line so far
     for block in blocks:
@@ -58,6 +62,20 @@ def without_long_solutions(
                 line = rest[rest.rfind(b"\n") + 1 :]
             else:
                 line = line[-_LONG - _OUTCOME_BYTES :]
+
+
+def _with_whole_solutions(blocks: Iterator[bytes]) -> Iterator[bytes]:
+    """A line over the limit would be an invalid record, and a right solution would score wrong."""
+    length = 0  # of the line so far
+    for block in blocks:
+        end = block.rfind(b"\n")
+        length = length + len(block) if end < 0 else len(block) - end - 1
+        if length > MAX_LINE_BYTES:
+            raise InputError(
+                f"this export has a line of over {MAX_LINE_BYTES // MEGABYTE} MB, so its solutions"
+                " cannot be graded; export the batch with --to parquet, and check that file"
+            )
+        yield block
 
 
 def _after(moves: re.Pattern[bytes], blocks: Iterator[bytes], allowed: int) -> bytes:

@@ -83,7 +83,10 @@ async def submit(
             return submission.submit(mill.backend, **terms).status()
 
     limit = context.settings.upload_mb
-    async with bodies.uploads(request, limit, options.filename, ["answers"]) as sent:
+    async with (
+        context.uploads.taken(request.scope),
+        bodies.uploads(request, limit, options.filename, ["answers"]) as sent,
+    ):
         status = await anyio.to_thread.run_sync(store, sent, limiter=context.loaders)
     response.headers["Location"] = f"{request.url.path}/{status.batch}"
     return status

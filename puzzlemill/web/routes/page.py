@@ -95,7 +95,10 @@ async def preview(
     request: Request, context: Shared, options: Annotated[UploadParameters, Query()]
 ) -> Response:
     reading = reading_options(options)
-    async with bodies.uploads(request, context.settings.upload_mb, options.filename) as sent:
+    async with (
+        context.previews.taken(request.scope),
+        bodies.uploads(request, context.settings.upload_mb, options.filename) as sent,
+    ):
         preview = partial(preview_of, *sent["file"], reading)
         return Json(await anyio.to_thread.run_sync(preview, limiter=context.previewers))
 

@@ -36,5 +36,9 @@ async def solve(
     request: Request, context: Shared, options: Annotated[SolveParameters, Query()]
 ) -> Response:
     """Solve one puzzle in the server. A malformed one gives a result that is `invalid`."""
-    async with bodies.spooled(request, SOLVE_BODY_MB) as body:
-        return Json((await context.solver.solve(body, **options.model_dump())).to_dict())
+    async with (
+        context.solve_bodies.taken(request.scope),
+        bodies.spooled(request, SOLVE_BODY_MB) as body,
+    ):
+        result = await context.solver.solve(request.scope, body, **options.model_dump())
+    return Json(result.to_dict())
