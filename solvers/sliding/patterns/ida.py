@@ -44,7 +44,7 @@ from puzzlemill.solvers.sliding.patterns.roots import make_root, plant
 from puzzlemill.solvers.sliding.provers import STOP, moves_of, path_of
 
 MOST_ACTIVE = 4
-MOST_BUNDLES = 12  # in a step
+MOST_BUNDLES, LONE_BUNDLES = 12, 24  # in a step: of several boards, and of one alone
 NODES_A_BUNDLE = 2048  # a board takes one more bundle a step for so many nodes searched
 WIDE_NODES = 1 << 13  # a stack above this height takes one bundle a step, which bounds its growth
 NOBODY = -1
@@ -92,12 +92,13 @@ class Ida:
         """The open boards begin anew on these tables, each from the bound that it has."""
         count, longest = self.results.moves.shape
         fields, stacks = most_fields(tables.heuristic, longest), min(count, MOST_ACTIVE)
-        row = WIDE_NODES + (2 * MOST_BUNDLES + longest) * MOST_CHILDREN | LANES
+        bundles = MOST_BUNDLES if count > 1 else LONE_BUNDLES
+        row = WIDE_NODES + (2 * bundles + longest) * MOST_CHILDREN | LANES
         self.started = 0  # how many boards have been given a stack
         self._tables = tables
         self._headers = np.full((stacks, ROOT + fields), NOBODY, np.int64)
         self._stacks = aligned((stacks, fields, row))
-        self._bundles = aligned((MOST_BUNDLES, NOTES + fields, LANES))
+        self._bundles = aligned((bundles, NOTES + fields, LANES))
         self.advance(0, 0)  # compiles, before the caller's clock runs
 
     @property

@@ -3,8 +3,8 @@
 Every view costs each node a lookup, and which views prune best differs from board to board. So the
 board's tree is searched under a low bound, some of its nodes are scored by every view, and those
 views are taken that would together leave the smallest tree. That is repeated with higher bounds,
-each time on the views chosen last. A choice depends only on the board and the bound, so every
-worker makes the same one.
+each time on the views chosen last. Workers on like processors make the same choice, and a proof
+holds whichever they make.
 """
 
 import functools
@@ -26,7 +26,7 @@ from puzzlemill.solvers.sliding.patterns.roots import distance_after, make_root
 from puzzlemill.solvers.sliding.provers import moves_of
 from puzzlemill.solvers.sliding.symmetry import Frame
 
-VIEWS = 4
+VIEWS = 3
 LEAD = 4  # moves by which a sampled tree's bound stays below that of the search
 GROWTH = 4.0  # of a tree, for each two moves that its heuristic falls short
 USUAL_GROWTH = 8  # of a tree, from one bound to the next
@@ -83,11 +83,8 @@ class Selector:
         # [view, sample] -> the factor by which that view alone would change the tree near there
         new = np.float32(GROWTH) ** ((scores[last.views].max(axis=0) - scores) / np.float32(2))
         self._factors = factors = np.hstack([self._factors[:, -2 * SAMPLES :], new])
-        views, least = [], np.full(factors.shape[1], np.inf, np.float32)
-        for _ in range(VIEWS):
-            views.append(int(np.minimum(factors, least).sum(axis=1).argmin()))
-            least = np.minimum(least, factors[views[-1]])
-        return Choice(views, bound, nodes * float(least[-new.shape[1] :].mean()))
+        views = _best_together(factors)
+        return Choice(views, bound, nodes * float(new[views].min(axis=0).mean()))
 
     def _prover_on(self, tables: Tables, choice: Choice) -> TableProver:
         views = [tilings(self._frame)[view] for view in choice.views]
@@ -98,6 +95,15 @@ class Selector:
 def selector_for(frame: Frame, tiles: bytes) -> Selector:
     """Kept from turn to turn, since the choices take a second to make."""
     return Selector(frame, tiles)
+
+
+def _best_together(factors: Array) -> list[int]:
+    """One view at a time: whichever adds most to those already taken."""
+    views: list[int] = []
+    for _ in range(VIEWS):
+        least = factors[views].min(axis=0, initial=np.inf)
+        views.append(int(np.minimum(factors, least).sum(axis=1).argmin()))
+    return views
 
 
 def _scores(tables: Tables, frame: Frame, board: Array, paths: list[str]) -> Array:
