@@ -138,7 +138,7 @@ class Labels:
         if len(self.names) == 1:
             return Labels(self.codes[rows], self.names)
         used, codes = np.unique(self.codes[rows], return_inverse=True)
-        return Labels(codes.astype(np.int32), [self.names[code] for code in used])
+        return Labels(codes.astype(np.int32), [self.names[code] for code in used.tolist()])
 
 
 @dataclass(frozen=True)

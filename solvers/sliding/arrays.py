@@ -43,4 +43,11 @@ def by_shape(puzzles: Puzzles) -> Iterator[tuple[Array, int, int]]:
 def goals_at(puzzles: Puzzles, places: Array, rows: int, cols: int) -> tuple[Array, Array]:
     """The distinct goals of these boards of one shape, and each board's index among them."""
     rules = puzzles.rules.take(places)
+    lines, clause = "\n".join([*rules.names, ""]), f"{GOAL.name}="
+    if lines.count(clause) == len(rules.names) and ";" not in lines:
+        # Each is a goal and no other rule. There may be thousands, so they are read as one text.
+        lines = lines.replace(clause, "")
+        for name in filter(lines.__contains__, GOAL_NAMES):
+            lines = lines.replace(name, text_of(goal_tiles(name, rows, cols), cols))
+        return boards_of(Texts.from_lines(lines.encode()), rows, cols), rules.codes
     return goals_of(list(map(GOAL.of, rules.names)), rows, cols), rules.codes
