@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any
 from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.errors import InputError
+from puzzlemill.formats.reading import with_goal_files
 from puzzlemill.formats.writing import generated
 from puzzlemill.solvers.generator.request import MAX_COUNT, SORTS, Refused, Request, Span
 from puzzlemill.solvers.kinds import KINDS, JudgeLayout, Kind, all_rules, kind_named
@@ -48,7 +49,9 @@ def request_of(
     **options: Any,
 ) -> Request:
     """The options are the rules, and those that only some kinds take."""
-    given = {name: v for name, v in checks.without_negations(options).items() if v is not None}
+    options = with_goal_files(checks.without_negations(options))
+    rule_files = options.pop("_rule_files", ())
+    given = {name: value for name, value in options.items() if value is not None}
     if unknown := given.keys() - {*all_rules(), *_KINDS_OWN}:
         raise TypeError(f"unknown option {min(unknown)!r}")
     try:
@@ -86,6 +89,7 @@ def request_of(
         extremes=bool(extremes),
         sort=sort,
         workers=checks.cores(workers),
+        rule_files=rule_files,
     )
 
 

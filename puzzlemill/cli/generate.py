@@ -75,6 +75,8 @@ def generate(
         to = _format(to, file, folder, layout)
         request, judges = _request_in(layout, options)
     guard = Guard()
+    for path in request.rule_files:
+        guard.add_input(path, f"the input {path}")
     check_harmless(file, guard)
     for old in folder.glob("*.in") if folder else ():
         check_harmless(old, guard, "--out-dir")

@@ -58,6 +58,14 @@ def test_the_records_are_those_that_the_command_writes(depth):
     assert depths == sorted(depths[:9]) + [None] * 3
 
 
+def test_a_goal_may_be_a_file(tmp_path):
+    (tmp_path / "goal.txt").write_text("1 0 2\n5 4 3\n")
+    records = list(puzzlemill.generate("sliding", goal=tmp_path / "goal.txt", seed=1))
+    assert records == made(f"sliding --goal {tmp_path}/goal.txt")
+    assert records == made("sliding --goal '1 0 2/5 4 3'")
+    assert "write over" in run(f"sliding --goal {tmp_path}/goal.txt -o {tmp_path}/goal.txt").stderr
+
+
 def test_rules_are_keywords():
     [record] = puzzlemill.generate("maze", size=3, time=4, revisit=False, seed=1)
     assert [record] == made("maze --size 3x3 --time 4 --no-revisit")
