@@ -103,7 +103,7 @@ services:
             postgres --single -c exit_on_error=on postgres > /dev/null
         fi
         exec docker-entrypoint.sh postgres \
-          -c max_connections=300 -c shared_buffers=256MB -c max_wal_size=4GB
+          -c max_connections=800 -c shared_buffers=256MB -c max_wal_size=4GB
     environment:
       <<: *guarded
       REQUIRED_SECRET: PUZZLEMILL_PASSWORD
@@ -156,6 +156,7 @@ services:
     environment:
       <<: *settings
       PUZZLEMILL_CONCURRENCY: ${PUZZLEMILL_CONCURRENCY:-1}
+      PUZZLEMILL_WORKER_TABLES: ${PUZZLEMILL_WORKER_TABLES:-}
     healthcheck:
       # Healthy while the database lists this host among the workers alive.
       test: puzzlemill status --to json | grep -qF "\"$$(uname -n)\""

@@ -3,14 +3,14 @@
 import os
 import sqlite3
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import Any
 
 import filelock
-from sqlalchemy import Connection, Engine, create_engine, event
-from sqlalchemy.exc import DBAPIError
+from sqlalchemy import ClauseElement, Connection, Engine, create_engine, event
+from sqlalchemy.exc import DBAPIError, DisconnectionError
 
 from puzzlemill import waits
 from puzzlemill.errors import PuzzlemillError, Unusable
@@ -41,6 +41,10 @@ SESSION_SETTINGS = {
 }
 # A reader may be slow to take in an answer, and holds up no writer, so it gets many leases' time.
 READER_LEASES = 30
+PATIENCE_SETTING = "idle_in_transaction_session_timeout"
+LEISURE_SETTINGS = {PATIENCE_SETTING: 0, "application_name": f"'{APPLICATION} export'"}
+# A session keeps its plans. One that was made while the queue was short must suit a long one too.
+WRITER_SETTINGS: dict[str, object] = {"enable_seqscan": "off", "enable_bitmapscan": "off"}
 
 
 def lease_seconds() -> float:
@@ -51,42 +55,86 @@ def lease_seconds() -> float:
     return float(text)
 
 
+def driver_of(connection: Connection) -> Any:
+    """The connection of sqlite3 or psycopg."""
+    return connection.connection.driver_connection
+
+
+def _session() -> dict[str, object]:
+    return {**SESSION_SETTINGS, PATIENCE_SETTING: int(READER_LEASES * lease_seconds() * 1000)}
+
+
+class Statement:
+    """One that runs for every chunk. It is compiled once and goes straight to the driver.
+
+    That halves its cost. Values are not converted on the way, and rows are plain tuples.
+    """
+
+    def __init__(self, clause: ClauseElement) -> None:
+        self._clause = clause
+        self._compiled: dict[str, tuple[str, dict[str, Any], list[str] | None]] = {}
+
+    def run(self, connection: Connection, **values: Any) -> Any:
+        """Returns the driver's cursor."""
+        sql, [bound] = self._bind(connection, [values])
+        return driver_of(connection).execute(sql, bound)
+
+    def run_for_each(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
+        if len(rows) == 1:
+            self.run(connection, **rows[0])
+        elif rows:
+            driver_of(connection).cursor().executemany(*self._bind(connection, rows))
+
+    def _bind(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> tuple[str, Any]:
+        if (name := connection.dialect.name) not in self._compiled:
+            made: Any = self._clause.compile(dialect=connection.dialect)
+            self._compiled[name] = made.string, made.params, made.positiontup
+        sql, constants, order = self._compiled[name]
+        named = [{**constants, **row} for row in rows]
+        return sql, named if order is None else [[row[key] for key in order] for row in named]
+
+
 class Database:
-    def __init__(self, url: str | None = None) -> None:
+    def __init__(self, url: str | None = None, idle_connections: int = 5) -> None:
+        """More connections are opened as threads need them, and are closed after use."""
         self._url = database_url(url)
         self.url = self._url.render_as_string(hide_password=False)
         self.is_sqlite = self._url.drivername == "sqlite"
         self.name = str(self._url.database) if self.is_sqlite else public_name(self.url)
-        self._engine = self._sqlite_engine() if self.is_sqlite else self._postgresql_engine()
+        self._engine = (
+            self._sqlite_engine() if self.is_sqlite else self._postgresql_engine(idle_connections)
+        )
         self._writer = threading.RLock()
         if self.is_sqlite:
             self._turnstile = filelock.FileLock(f"{self.name}-turn")
 
     @contextmanager
     def read(self) -> Iterator[Connection]:
+        """Each statement sees its own moment."""
         with self._plain_errors(), self._engine.connect() as connection:
+            if connection.info.get("pooled"):
+                self._begin_on_postgresql(connection, {})
             yield connection
 
     @contextmanager
     def read_at_leisure(self) -> Iterator[Connection]:
         """For a cursor that waits on its reader, and so must not pass for a frozen worker."""
-        with self.read() as connection:
+        with self._plain_errors(), self._engine.connect() as connection:
             if not self.is_sqlite:
-                connection.exec_driver_sql("SET LOCAL idle_in_transaction_session_timeout = 0")
-                connection.exec_driver_sql(f"SET LOCAL application_name = '{APPLICATION} export'")
+                self._begin_on_postgresql(connection, LEISURE_SETTINGS)
             yield connection
 
     @contextmanager
     def write(self, *, durable: bool = True) -> Iterator[Connection]:
         """One transaction. One that is not durable may be undone, whole, by a power cut."""
-        with self.read() as connection, ExitStack() as held:
+        with self._plain_errors(), self._engine.connect() as connection, ExitStack() as held:
             if self.is_sqlite:
                 held.enter_context(self._writer)
                 self._begin_on_sqlite(connection, durable)
             else:
-                patience = f"idle_in_transaction_session_timeout = {int(lease_seconds() * 1000)}"
-                haste = "" if durable else "; SET LOCAL synchronous_commit = off"
-                connection.exec_driver_sql(f"SET LOCAL {patience}{haste}")
+                haste = {} if durable else {"synchronous_commit": "off"}
+                patience = {PATIENCE_SETTING: int(lease_seconds() * 1000)}
+                self._begin_on_postgresql(connection, WRITER_SETTINGS | patience | haste)
             try:
                 yield connection
                 connection.commit()
@@ -132,18 +180,18 @@ class Database:
 
         return engine
 
-    def _postgresql_engine(self) -> Engine:
+    def _postgresql_engine(self, idle_connections: int) -> Engine:
         options = {k: v for k, v in POSTGRESQL_OPTIONS.items() if k not in self._url.query}
+        # With autocommit a read costs one round trip, and needs no rollback, at which psycopg
+        # would forget its prepared statements.
         engine = create_engine(
             self._url,
-            connect_args={**options, "client_encoding": "utf8"},
+            connect_args={**options, "client_encoding": "utf8", "autocommit": True},
+            pool_size=idle_connections,
             max_overflow=-1,
-            pool_pre_ping=True,
             pool_use_lifo=True,
             use_native_hstore=False,
         )
-        patience = int(READER_LEASES * lease_seconds() * 1000)
-        settings = {**SESSION_SETTINGS, "idle_in_transaction_session_timeout": patience}
 
         @event.listens_for(engine, "connect")
         def prepare(connection: Any, record: Any) -> None:
@@ -154,16 +202,25 @@ class Database:
             if record.info["pooled"]:
                 connection.prepare_threshold = None
             else:
-                connection.execute(";".join(f"SET {k} = {v}" for k, v in settings.items()))
-            connection.commit()
+                connection.execute(";".join(f"SET {k} = {v}" for k, v in _session().items()))
 
-        @event.listens_for(engine, "begin")
-        def begin(connection: Connection) -> None:
-            if connection.info.get("pooled"):
-                driver: Any = connection.connection.driver_connection
-                driver.execute(";".join(f"SET LOCAL {k} = {v}" for k, v in settings.items()))
+        @event.listens_for(engine, "checkout")
+        def check(connection: Any, *_: Any) -> None:
+            """Whether the server has hung up, without a round trip. It may say why first."""
+            try:
+                connection.pgconn.consume_input()
+                connection.pgconn.consume_input()
+            except engine.dialect.loaded_dbapi.Error:
+                raise DisconnectionError from None
 
         return engine
+
+    def _begin_on_postgresql(self, connection: Connection, settings: Mapping[str, object]) -> None:
+        if connection.info.get("pooled"):
+            settings = {**_session(), **settings}
+        connection.begin()
+        statements = ["BEGIN", *(f"SET LOCAL {name} = {value}" for name, value in settings.items())]
+        driver_of(connection).execute(";".join(statements), prepare=False)
 
     @contextmanager
     def _plain_errors(self) -> Iterator[None]:

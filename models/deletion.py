@@ -8,11 +8,20 @@ from puzzlemill.models.database import Database
 from puzzlemill.models.queue import chunks as chunk_rows
 from puzzlemill.models.queue import leases
 from puzzlemill.models.results import spans
-from puzzlemill.models.schema import batches, chunks, result_rows, sources, tallies
+from puzzlemill.models.schema import (
+    abstentions,
+    batches,
+    chunks,
+    result_rows,
+    searches,
+    sources,
+    tallies,
+)
 
 ROWS_PER_SLICE = 20_000
 BYTES_PER_SLICE = 64 << 20
 CHUNKS_PER_SLICE = 20
+SEARCHES_PER_SLICE = 500
 
 
 def hide(database: Database, batch: int) -> None:
@@ -32,10 +41,13 @@ def remove_slice(database: Database) -> bool:
     if batch is None:
         return False
     with database.write(durable=False) as connection:
-        if _remove_chunks(connection, batch.id) or _remove_results(connection, *batch):
+        # Removing a search waits for the commits of its parts, so the next slice sees theirs.
+        if _remove_chunks(connection, batch.id) or _remove_searches(connection, batch.id):
+            return True
+        if _remove_results(connection, *batch):
             return True
         connection.execute(delete(batches).where(batches.c.id == batch.id))
-        for table in (tallies, sources):
+        for table in (tallies, sources, abstentions):
             connection.execute(delete(table).where(table.c.batch == batch.id))
     return True
 
@@ -46,6 +58,13 @@ def _remove_chunks(connection: Connection, batch: int) -> bool:
     if ids:
         chunk_rows.remove(connection, chunks.c.id.in_(ids))
     return bool(ids)
+
+
+def _remove_searches(connection: Connection, batch: int) -> bool:
+    of_batch = searches.c.batch == batch
+    some = select(searches.c.position).where(of_batch).limit(SEARCHES_PER_SLICE).correlate(None)
+    removed = delete(searches).where(of_batch, searches.c.position.in_(some))
+    return connection.execute(removed).rowcount > 0
 
 
 def _remove_results(connection: Connection, batch: int, widest: int) -> bool:

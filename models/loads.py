@@ -11,6 +11,7 @@ from puzzlemill.models.database import Database, lease_seconds
 from puzzlemill.models.dialects import Now, upsert
 from puzzlemill.models.new_rows import NewChunk, Outline
 from puzzlemill.models.queue import chunks as chunk_rows
+from puzzlemill.models.queue.workers import SLOTS
 from puzzlemill.models.schema import batches, chunks, sources
 
 
@@ -76,7 +77,7 @@ def finish(database: Database, load: Load, total: int, outline: Outline) -> bool
     """Queue the batch. The total shows up a part that the database lost in a crash."""
     with database.write() as connection:
         stored = connection.scalar(select(batches.c.total).where(batches.c.id == load.batch))
-        learnt = {"outline": outline, "added": " ".join(outline["added"])}
+        learnt = {"outline": outline, "added": " ".join(outline["added"]), "slots": SLOTS}
         return stored == total and _touch(
             connection, load, state="queued", load_token=None, **learnt
         )

@@ -1,7 +1,7 @@
 """The tables. Times are seconds since 1970 on the database's clock.
 
 There are no foreign keys: one on `result_rows` would more than halve the rate of COPY.
-A transaction that locks rows of several tables takes chunks, then batches, then the rest.
+A transaction that locks rows of several tables takes chunks, searches, batches, then the rest.
 """
 
 from sqlalchemy import (
@@ -44,6 +44,8 @@ batches = Table(
     Column("load_expires_at", Double),
     Column("outline", JSON),  # what the loader learnt: see `new_rows.Outline`
     Column("added", Text),  # the outline's list of that name, with spaces between, for leases
+    Column("retries", Integer, nullable=False, server_default="0"),  # each extends its searches
+    Column("slots", Integer, nullable=False, server_default="0"),  # of the workers that serve it
     Column("widest", BigInteger, nullable=False, server_default="0"),  # bytes in one result
     # Two past readings of `done`. The rate is taken from the older.
     Column("older_at", Double),
@@ -65,7 +67,7 @@ sources = Table(
 )
 
 # Work not yet done. A chunk is leased while it has a token, and is deleted with its commit.
-# One with a token and no worker is staged by a retry: see `control.requeue`.
+# One with a token and no worker is staged by a retry, or waits for the parts of its search.
 chunks = Table(
     "chunks",
     metadata,
@@ -80,7 +82,15 @@ chunks = Table(
     Column("worker", Text),
     Column("pid", Integer),
     Column("expires_at", Double),
-    Index("chunks_in_order", "batch", "first_position"),
+    Column("part", Text),  # of a shared search, if that is what the chunk is
+    Column("place", Text, nullable=False, server_default=""),  # sorts the parts
+    Index("chunks_in_order", "batch", "first_position", "place"),
+    Index(
+        "chunks_waiting",
+        *("batch", "place", "first_position", "id"),
+        sqlite_where=text("token IS NULL"),
+        postgresql_where=text("token IS NULL"),
+    ),
     Index(
         "chunks_leased",
         "worker",
@@ -96,6 +106,35 @@ payloads = Table(
     metadata,
     Column("chunk", Serial, primary_key=True, autoincrement=False),
     Column("data", LargeBinary, nullable=False),
+)
+
+# Long searches that are open, and those that ran out of time and are kept for a retry.
+searches = Table(
+    "searches",
+    metadata,
+    Column("batch", BigInteger, primary_key=True),
+    Column("position", BigInteger, primary_key=True),
+    Column("began_at", Double, nullable=False),
+    Column("seconds", Double, nullable=False),  # as in the state
+    Column("retries", Integer, nullable=False),  # the batch's, when the search last got more time
+    Column("graded_by", Text),  # the last worker that brought it the best tables it has had
+    Column("is_open", Boolean, nullable=False),
+    Column("is_alone", Boolean, nullable=False),  # a part failed, so it is not shared again
+    Column("ledger", BigInteger),  # a checksum of the ranges that are out; null if none is
+    Column("returned", Text, nullable=False),  # the parts taken back from the queue, one a line
+    Column("state", Text, nullable=False),
+    Column("puzzle", Text, nullable=False),
+    Index("searches_open", "is_open", "batch"),
+)
+
+# The searches that a worker leaves to others for now, since it lacks their tables.
+abstentions = Table(
+    "abstentions",
+    metadata,
+    Column("worker", Text, primary_key=True),
+    Column("batch", BigInteger, primary_key=True),
+    Column("position", BigInteger, primary_key=True),
+    Column("until", Double, nullable=False),
 )
 
 _TYPES = {bool: Boolean, int: BigInteger, float: Double, str: Text, dict: Text}
@@ -167,7 +206,6 @@ workers = Table(
     Column("slots", Integer, nullable=False),
     Column("batch", BigInteger),  # the only one that an embedded runner works
     Column("tables", JSON, nullable=False),
-    Column("leased_at", Double),
     Column("expires_at", Double, nullable=False),
 )
 

@@ -54,13 +54,12 @@ class Broker:
         with self._plain_errors():
             return int(self._redis.llen(QUEUE))  # type: ignore[arg-type, unused-ignore]
 
-    def top_up(self, database: Database) -> int:
+    def top_up(self, database: Database) -> None:
         """Have a message for each waiting chunk, but no more than there are slots to fill."""
         queued = self.depth()
         slots = sum(w.slots - w.busy for w in workers.alive(database) if w.batch is None)
         wanted = recovery.waiting_chunks(database, max(slots, 1))
         self.wake(wanted - queued)
-        return wanted
 
     def wake(self, count: int) -> None:
         """Through Kombu, since a Celery app would put any CELERY_* variable ahead of our URL."""

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -21,6 +22,7 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.worker import proof_cache, retry, turn
 from puzzlemill.worker.chunk import Chunk, pack, to_text, unpack
 from puzzlemill.worker.result_rows import SUMMED, results_of, tally_of, widest_of
+from puzzlemill.worker.searches import ChunkSearches
 
 # What a `failed` row leaves out, tried in turn until the database takes one. The last leaves
 # only numbers and a few ASCII words, so nothing that the user wrote can have it refused.
@@ -34,12 +36,26 @@ def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Co
     troubled = lease.deaths >= blame.DEATHS_TO_SPLIT or lease.lapses >= blame.LAPSES_TO_SPLIT
     if troubled and len(chunk) > 1:
         return split(lease, chunk)
+    searches = ChunkSearches(database, lease, chunk)
     anew = any(DECLARED[name].searches_anew for name in lease.added if name in DECLARED)
-    answers, proofs, reused = proof_cache.solve(database, chunk.records.puzzles, budget, anew)
+    solve = partial(searches.solve, budget=budget)
+    answers, proofs, reused = proof_cache.solve(database, chunk.records.puzzles, solve, anew)
     done = np.flatnonzero(answers.status != Status.PENDING)
-    if not len(done):
+    kept = searches.to_store(answers)
+    if not (len(done) or kept):
         return None
-    rest = [pack(chunk.take(rows)) for rows in turn.remainder(answers)]
+    # Each open search gets a chunk to itself.
+    is_open = (answers.status == Status.PENDING) & ~answers.search.equals("")
+    rest = [*np.flatnonzero(is_open)[:, None], *turn.remainder(answers)]
+    commit = Commit(
+        proofs=proofs,
+        remainder=[pack(chunk.take(rows)) for rows in rest],
+        searches=kept,
+        searches_over=searches.to_remove(answers),
+        for_idle_slots=len(rest) + sum(len(one.parts) - 1 for one in kept if one.parts) - 1,
+    )
+    if not len(done):
+        return commit
     if rest:
         chunk, answers = chunk.take(done), answers.take(done)
     old_rows = exports.rows_at(database, lease.batch, chunk.position.tolist()) if lease.redo else ()
@@ -47,7 +63,7 @@ def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Co
         raise DamagedChunk("the results that it was to replace are gone")
     old = retry.answers_of(old_rows)
     if lease.redo:
-        answers = retry.best_of(old, answers)
+        answers = retry.best_of(old, answers, np.isin(done, list(searches.resumed)))
     results = results_of(chunk, answers, lease.added)
     tally = tally_of(chunk, answers, results.columns)
     tally["flag", "reused"] = reused
@@ -55,13 +71,14 @@ def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Co
         graded = [name for name in (*CHECK_FIELDS, *SUMMED) if name in results.columns]
         before = {name: [getattr(row, name) for row in old_rows] for name in graded}
         tally.subtract(tally_of(chunk, old, before))
-    return Commit(results, tally, widest_of(chunk, answers), proofs, rest)
+    return replace(commit, results=results, tally=tally, widest=widest_of(chunk, answers))
 
 
 def split(lease: Lease, chunk: Chunk) -> Commit:
     """Hand it back in pieces, to find the puzzle at fault."""
     pieces = [pack(chunk.take(rows)) for rows in turn.split(np.arange(len(chunk)))]
-    return Commit(remainder=pieces, remainder_lapses=min(lease.lapses, blame.LAPSES_TO_SPLIT - 1))
+    lapses = min(lease.lapses, blame.LAPSES_TO_SPLIT - 1)
+    return Commit(remainder=pieces, remainder_lapses=lapses, for_idle_slots=len(pieces) - 1)
 
 
 def cause_of_failure(lease: Lease) -> str | None:

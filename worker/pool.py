@@ -21,8 +21,11 @@ from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.worker import broker
 from puzzlemill.worker.logs import start_logging
 from puzzlemill.worker.loops import Patience
-from puzzlemill.worker.pool_process import GIVE_UP, NAME_VARIABLE, SUPERVISOR_VARIABLE
 from puzzlemill.worker.slot import RETRY_SECONDS, Slot
+from puzzlemill.worker.supervisor import GIVE_UP, NAME_VARIABLE, SUPERVISOR_VARIABLE
+
+# A shared search soon has new parts, and a few more looks find them sooner than a message would.
+PAUSES_AFTER_A_PART = (0.02, 0.05, 0.1, 0.2, 0.4)
 
 log = logging.getLogger("puzzlemill.worker")
 patience = Patience()
@@ -36,10 +39,15 @@ def work(*_: object, **__: object) -> None:
     """Take the best chunk there is, again and again, until none waits."""
     try:
         slot, waker = _connect()
-        while outcome := slot.work_chunk():
+        pauses: list[float] = []
+        while (commit := slot.work_chunk()) or pauses:
+            if not commit:
+                time.sleep(pauses.pop(0))
+                continue
             patience.reset()
-            if len(outcome.remainder) > 1:
-                _wake_others(waker, len(outcome.remainder) - 1)
+            pauses = list(PAUSES_AFTER_A_PART if commit.on_search else ())
+            if commit.for_idle_slots > 0:
+                _wake_others(waker, commit.for_idle_slots)
     except Exception as error:
         if patience.bears(error):
             log.warning("%s", describe(error))
@@ -52,7 +60,8 @@ def work(*_: object, **__: object) -> None:
 @functools.cache
 def _connect() -> tuple[Slot, broker.Broker]:
     """In the child, at its first task, so that no connection crosses a fork."""
-    return Slot(Database(), os.environ[NAME_VARIABLE]), broker.from_environment()
+    database = Database(idle_connections=1)
+    return Slot(database, os.environ[NAME_VARIABLE], leases_ahead=True), broker.from_environment()
 
 
 def _wake_others(waker: broker.Broker, count: int) -> None:

@@ -1,4 +1,8 @@
-"""A worker's sign of life, and the chores that workers share."""
+"""A worker's sign of life, and the chores that concern the whole cluster.
+
+Those take longer as the cluster grows, so only a few workers do them: the *stewards*. When one
+falls silent, the next by name takes its place.
+"""
 
 import logging
 import os
@@ -33,31 +37,43 @@ class Presence:
         self._announced_at = -float("inf")
         self._attended_at = time.monotonic()
         self._held_back = False
+        self.is_steward = True  # a newcomer does one round, and so buries its own predecessor
         self._tables: list[str] = []
 
     def attend(self) -> None:
         """Call this about once every CHORE_SECONDS."""
         self._announce()
-        self._bury_neighbours()
-        # After an outage every lease has run out. Their holders get a round to renew them.
-        after_gap = time.monotonic() - self._attended_at > lease_seconds() / 2 + CHORE_SECONDS
-        self._held_back = after_gap and not self._held_back
-        if not self._held_back and (freed := recovery.free_expired(self._database)):
-            log.warning("freed %d expired lease(s)", freed)
+        if self.is_steward:
+            self._tend_cluster()
+        self.is_steward = self.name in workers.stewards(self._database)
         self._attended_at = time.monotonic()
+
+    @property
+    def was_absent(self) -> bool:
+        """Whether so long has passed since `attend` that the others may take it for dead."""
+        return time.monotonic() - self._attended_at > lease_seconds() / 2 + CHORE_SECONDS
 
     def end_frozen_sessions(self) -> None:
         """Call this as often, from a thread that never waits for a row: they may hold any."""
-        if ended := self._sessions.end_frozen():
+        if self.is_steward and (ended := self._sessions.end_frozen()):
             log.warning("ended %d frozen database session(s)", ended)
 
     def finish_deletes(self) -> None:
         """Carry on, a slice at a time, a delete that was cut short."""
-        deletion.remove_slice(self._database)
+        if self.is_steward:
+            deletion.remove_slice(self._database)
 
     def leave(self) -> None:
         with suppress(Unavailable):  # its leases then expire
             workers.retire(self._database, self.name)
+
+    def _tend_cluster(self) -> None:
+        self._bury_neighbours()
+        workers.recount_slots(self._database)
+        # After an outage every lease has run out. Their holders get a round to renew them.
+        self._held_back = self.was_absent and not self._held_back
+        if not self._held_back and (freed := recovery.free_expired(self._database)):
+            log.warning("freed %d expired lease(s)", freed)
 
     def _announce(self) -> None:
         tables = self._tables

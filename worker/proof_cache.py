@@ -7,6 +7,7 @@ short, and is then not called optimal.
 """
 
 import hashlib
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -16,10 +17,9 @@ from puzzlemill.models.database import Database
 from puzzlemill.models.proofs import Proof
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
-from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.version import VERSION
-from puzzlemill.worker import turn
 from puzzlemill.worker.first_format import proof_key
 
 WORTH_ASKING_SECONDS = 1e-4  # of estimated work: asking costs a tenth of this
@@ -33,11 +33,13 @@ class Solved(NamedTuple):
     reused: int  # how many answers came from a stored proof
 
 
-def solve(database: Database, puzzles: Puzzles, budget: Budget, anew: bool) -> Solved:
-    """With `anew`, no stored proof is used, though new ones are still kept."""
+def solve(
+    database: Database, puzzles: Puzzles, search: Callable[[Array], Answers], anew: bool
+) -> Solved:
+    """`search` answers the rows that it is given. With `anew`, no stored proof is used."""
     costly = np.flatnonzero(kinds.cost(puzzles) >= WORTH_ASKING_SECONDS).tolist()
     if not costly:
-        return Solved(turn.solve(puzzles, budget), [], 0)
+        return Solved(search(np.arange(len(puzzles))), [], 0)
     digests = {row: _digest(puzzles[row]) for row in costly}
     found = {} if anew else proofs.find(database, list(digests.values()))
     stored = {row: found[digest] for row, digest in digests.items() if digest in found}
@@ -46,7 +48,7 @@ def solve(database: Database, puzzles: Puzzles, budget: Budget, anew: bool) -> S
 
     parts = []
     if len(unknown := np.setdiff1d(np.arange(len(puzzles)), list(reused))):
-        parts.append((unknown, turn.solve(puzzles.take(unknown), budget)))
+        parts.append((unknown, search(unknown)))
     searched = Answers.gather(len(puzzles), parts)
     for row, proof in sound.items():
         if row not in reused and _beats(proof, new := searched[row]):

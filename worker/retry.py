@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
@@ -15,7 +16,7 @@ from puzzlemill.models.results import exports
 from puzzlemill.models.results.exports import WORTH_RETRYING
 from puzzlemill.models.schema import result_rows
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
-from puzzlemill.solvers.columns import Labels, OptionalTexts
+from puzzlemill.solvers.columns import Array, Labels, OptionalTexts
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.worker.chunk import Chunk, from_text, pack
@@ -86,8 +87,9 @@ def answers_of(rows: Sequence[Row[Any]]) -> Answers:
     )
 
 
-def best_of(old: Answers, new: Answers) -> Answers:
-    """A retry never makes a result worse."""
+def best_of(old: Answers, new: Answers, is_resumed: Array) -> Answers:
+    """A retry never makes a result worse. A resumed search has counted its earlier effort."""
+    old = replace(old, seconds=old.seconds * ~is_resumed, nodes=old.nodes * ~is_resumed)
     return Answers.of([_better(old[row], new[row]) for row in range(len(new))])
 
 

@@ -1,6 +1,7 @@
 """Working one chunk: lease, solve, commit. Celery tasks and the embedded runner both call this."""
 
 import logging
+import math
 import os
 import time
 from collections.abc import Callable
@@ -11,11 +12,12 @@ from puzzlemill.models.database import Database, lease_seconds
 from puzzlemill.models.errors import ErrorClass, classify, describe
 from puzzlemill.models.queue import blame, commits, leases
 from puzzlemill.models.queue.commits import Commit
-from puzzlemill.models.queue.leases import Lease
+from puzzlemill.models.queue.leases import Holder, Lease
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.worker import outcomes
+from puzzlemill.worker import outcomes, searches
 from puzzlemill.worker.chunk import Chunk, unpack
 from puzzlemill.worker.loops import repeating
+from puzzlemill.worker.searches import Abstained
 from puzzlemill.worker.turn import TURN_SECONDS
 
 CHECK_SECONDS = 0.4  # how soon a search hears of a cancel
@@ -27,8 +29,9 @@ log = logging.getLogger("puzzlemill.worker")
 class Slot:
     """A place where one chunk at a time is worked.
 
-    With `leases_ahead`, each commit also leases the next chunk. Threads on SQLite need that to
-    solve while another inserts. Whoever stops calling `work_chunk` must free the worker's chunks.
+    With `leases_ahead`, each commit also leases the next chunk, which saves a transaction and lets
+    a thread on SQLite solve while another inserts. Whoever then stops calling `work_chunk` must
+    free the worker's chunks.
     """
 
     def __init__(
@@ -40,8 +43,7 @@ class Slot:
         leases_ahead: bool = False,
     ) -> None:
         self._database = database
-        self._worker = worker
-        self._only_batch = only_batch
+        self._holder = Holder(worker, os.getpid(), only_batch)
         self._on_trouble = on_trouble
         self._leases_ahead = leases_ahead
         self._next: Lease | None = None
@@ -58,7 +60,7 @@ class Slot:
     def work_chunk(self) -> Commit | None:
         """None if no chunk waits. An error that is raised here is no puzzle's fault."""
         self._give_back()
-        lease, self._next = self._next or self._take(), None
+        lease, self._next = self._next or leases.take(self._database, self._holder), None
         if lease is None:
             return None
         self._unreturned = lease
@@ -66,31 +68,43 @@ class Slot:
         try:
             outcome = self._work(lease)
         finally:
-            with suppress(PuzzlemillError):  # the next call tries again
+            with suppress(PuzzlemillError):  # the next `work_chunk` tries again, and raises
                 self._give_back()
         self._report(lease, outcome, time.monotonic() - started)
         return outcome or Commit()
 
-    def _take(self) -> Lease | None:
-        return leases.take(self._database, self._worker, os.getpid(), self._only_batch)
-
-    def _take_next(self) -> None:
-        if self._leases_ahead and not self.stopped:
-            with suppress(PuzzlemillError):  # the next call meets it again
-                self._next = self._take()
-
     def _work(self, lease: Lease) -> Commit | None:
-        self._budget = budget = Budget(lease.time_limit, TURN_SECONDS)
+        self._budget = budget = Budget(lease.time_limit, _turn_seconds(lease), hands_back=True)
         with repeating(lambda: self._keep(lease, budget), CHECK_SECONDS):
             if lease.lapses >= blame.LAPSES_TO_SUSPECT and not self._await_trial(lease, budget):
                 return None
             try:
-                outcome = self._finish(lease, self._load(lease), budget)
+                if lease.part:
+                    outcome = self._finish_part(lease, budget)
+                else:
+                    outcome = self._finish(lease, self._load(lease), budget)
             except DamagedChunk as damage:
                 outcome = self._write_off(lease, damage)
+            except Abstained as reason:
+                if str(reason):
+                    self._on_trouble(str(reason))
+                return None
         if outcome:
             self._unreturned = None
         return outcome
+
+    def _finish_part(self, lease: Lease, budget: Budget) -> Commit | None:
+        if self.stopped:
+            return None
+        if not (cause := outcomes.cause_of_failure(lease)):
+            try:
+                return self._commit(lease, searches.work_part(self._database, lease, budget))
+            except Exception as error:
+                if classify(error) is not ErrorClass.PUZZLES or isinstance(error, Abstained):
+                    raise
+                cause = describe(error)
+        self._on_trouble(f"batch {lease.batch}: a search goes on unshared, since {cause}")
+        return self._commit(lease, searches.give_up_part(self._database, lease))
 
     def _load(self, lease: Lease) -> Chunk:
         chunk = unpack(leases.payload(self._database, lease))
@@ -106,7 +120,9 @@ class Slot:
         try:
             return self._commit(lease, outcomes.decide(self._database, lease, chunk, budget))
         except Exception as error:
-            if classify(error) is not ErrorClass.PUZZLES or isinstance(error, DamagedChunk):
+            if classify(error) is not ErrorClass.PUZZLES or isinstance(
+                error, DamagedChunk | Abstained
+            ):
                 raise
             cause = describe(error)
         if len(chunk) > 1:
@@ -129,7 +145,7 @@ class Slot:
 
     def _write_off(self, lease: Lease, damage: DamagedChunk) -> Commit | None:
         # A payload is also missing once another worker has finished its chunk.
-        if not leases.is_held(self._database, lease):
+        if not leases.standing(self._database, lease).is_held:
             return None
         if outcome := self._commit(lease, outcomes.loss(self._database, lease, damage)):
             fate = "keep their earlier results" if lease.redo else "are failed"
@@ -137,14 +153,17 @@ class Slot:
         return outcome
 
     def _await_trial(self, lease: Lease, budget: Budget) -> bool:
-        while not leases.begin_trial(self._database, lease, self._worker):
+        while not leases.begin_trial(self._database, lease, lease.worker):
             if budget.cancelled or self.stopped:
                 return False
             time.sleep(CHECK_SECONDS)
         return True
 
     def _keep(self, lease: Lease, budget: Budget) -> None:
-        if not leases.is_held(self._database, lease):
+        is_held, others_wait = leases.standing(self._database, lease)
+        if lease.part and not others_wait:
+            budget.end_turn()  # slots may be idle, so the range is cut up now
+        if not is_held:
             budget.cancel()
         elif time.monotonic() - self._renewed_at > lease_seconds() / 4:
             leases.renew(self._database, lease)
@@ -157,8 +176,9 @@ class Slot:
         """
         while outcome:
             try:
-                stored = commits.commit(self._database, lease, outcome, self._take_next)
-                return outcome if stored else None
+                holder = self._holder if self._leases_ahead and not self.stopped else None
+                is_stored, self._next = commits.commit(self._database, lease, outcome, holder)
+                return outcome if is_stored else None
             except PuzzlemillError as error:
                 if self.stopped or classify(error) is not ErrorClass.PASSING:
                     raise
@@ -174,10 +194,19 @@ class Slot:
     def _report(self, lease: Lease, outcome: Commit | None, seconds: float) -> None:
         if outcome is None:
             what = "dropped"
+        elif lease.part:
+            what = f"part_of={lease.first_position}"
         else:
             left = sum(chunk.size for chunk in outcome.remainder)
             what = f"results={outcome.count} handed_back={left}"
             if reused := outcome.tally["flag", "reused"]:
                 what += f" proofs_reused={reused}"
-        place = f"batch={lease.batch} chunk={lease.chunk} worker={self._worker}"
+        place = f"batch={lease.batch} chunk={lease.chunk} worker={lease.worker}"
         log.info("%s %s seconds=%.2f", place, what, seconds)
+
+
+def _turn_seconds(lease: Lease) -> float:
+    if lease.part:
+        return math.inf  # its turn depends on its search
+    is_lone = lease.size == 1 and not searches.is_to_share(lease)
+    return searches.LONE_TURN if is_lone else TURN_SECONDS

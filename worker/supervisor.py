@@ -1,24 +1,28 @@
 """What `puzzlemill worker` runs: the parent of a Celery pool.
 
-It solves nothing, so no puzzle can kill it. It keeps the worker's sign of life, takes turns at
-recovery, tops up the queue, counts its children's deaths, and restarts a pool that is stuck.
+It solves nothing, so no puzzle can kill it. It keeps the worker's sign of life, sends
+messages for its idle slots, counts its children's deaths, and restarts a pool that is stuck.
 """
 
 import logging
+import os
 import signal
 import subprocess
+import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+
+import psutil
 
 from puzzlemill.errors import Unusable
 from puzzlemill.models import upgrade
 from puzzlemill.models.database import Database, lease_seconds
 from puzzlemill.models.errors import ErrorClass, classify, describe
-from puzzlemill.models.queue import recovery, workers
+from puzzlemill.models.queue import leases, workers
 from puzzlemill.worker.broker import Broker
 from puzzlemill.worker.loops import Patience
-from puzzlemill.worker.pool_process import GIVE_UP, kill_tree, start_module, start_pool
 from puzzlemill.worker.presence import CHORE_SECONDS, Presence, is_running
 
 # A stall is counted in rounds of chores, so that an outage or a freeze adds nothing to it.
@@ -27,11 +31,20 @@ SPARE_ROUNDS = 8  # beyond a lease, which is how long a frozen worker can hold t
 LEAVING_SECONDS = 5
 FAILED_STARTS = 3  # pools in a row that exit with an error before they lease anything
 
+# How a child of the pool knows its worker, and tells the supervisor of a fault that lasts.
+NAME_VARIABLE = "PUZZLEMILL_WORKER_NAME"
+SUPERVISOR_VARIABLE = "PUZZLEMILL_SUPERVISOR_PID"
+GIVE_UP = signal.SIGUSR1
+
 log = logging.getLogger("puzzlemill.worker")
 
 
 class Supervisor:
-    def __init__(self, database: Database, broker: Broker, slots: int) -> None:
+    def __init__(
+        self, database: Database, broker: Broker, slots: int, sizes: Sequence[str] = ()
+    ) -> None:
+        """It takes no work before it has the tables for boards of these `sizes`."""
+        self._sizes = list(sizes)
         self._database = database
         self._broker = broker
         self._slots = slots
@@ -44,7 +57,8 @@ class Supervisor:
         self._broker_seen_at = 0.0
         self._stalled_rounds = 0
         self._failed_starts = 0
-        self._last_lease: float | None = None
+        self._tokens: set[str] = set()  # of its leases, at the last look
+        self._wanted = 0  # messages for its idle slots
         self._error: BaseException | None = None
 
     def run(self) -> None:
@@ -96,20 +110,24 @@ class Supervisor:
             self._stop.wait(CHORE_SECONDS)
 
     def _tend_database(self) -> None:
-        upgrade.migrate(self._database)
+        if self._presence.was_absent:  # a newer program may have upgraded the database meanwhile
+            upgrade.migrate(self._database)
         self._presence.attend()
-        self._tend_pool()
-        self._build_requested_tables()
+        self._tend_builder()
+        if not self._sizes:
+            self._tend_pool()
         self._presence.finish_deletes()
 
     def _tend_queue(self) -> None:
         self._presence.end_frozen_sessions()
-        self._broker.top_up(self._database)
+        wanted, self._wanted = self._wanted, 0
+        self._broker.wake(wanted - self._broker.depth())
         self._broker_seen_at = time.monotonic()
 
     def _tend_pool(self) -> None:
-        holders = workers.holders(self._database, self._name)
-        dead = [pid for pid in holders if not is_running(pid)]
+        held = workers.held_by(self._database, self._name)
+        idle = self._slots - len(held)
+        self._wanted = wanted = idle > 0 and leases.waiting_for(self._database, self._name, idle)
         if self._pool is None:
             self._restart_pool()
         elif self._pool.poll() is not None:
@@ -117,27 +135,20 @@ class Supervisor:
             if self._failed_starts >= FAILED_STARTS:
                 raise Unusable("the worker's pool cannot start, for the cause logged above")
             self._restart_pool("the pool died", crashed=True)
-        elif self._is_stalled(len(holders)):
+        elif self._is_stalled(set(held), wanted > 0):
             self._restart_pool("a slot is free and work waits, but none was taken")
         else:
-            for pid in dead:
-                if not self._stop.is_set() and workers.record_death(
-                    self._database, self._name, pid
-                ):
+            for pid in held.values():
+                is_dead = not (is_running(pid) or self._stop.is_set())
+                if is_dead and workers.record_death(self._database, self._name, pid):
                     log.warning("worker=%s process %d died holding a chunk", self._name, pid)
 
-    def _is_stalled(self, busy: int) -> bool:
-        """Judged by progress, because a stuck pool still answers pings."""
-        now, last_lease = time.monotonic(), workers.last_lease(self._database, self._name)
-        could_work = (
-            busy < self._slots
-            and now - self._broker_seen_at < 3 * CHORE_SECONDS
-            and recovery.waiting_chunks(self._database, 1)
-            and not workers.holds_suspect(self._database, self._name)
-        )
-        if last_lease != self._last_lease:
-            self._stalled_rounds, self._failed_starts, self._last_lease = 0, 0, last_lease
-        elif could_work:
+    def _is_stalled(self, tokens: set[str], could_lease: bool) -> bool:
+        """Judged by its leases, because a stuck pool still answers pings."""
+        has_new_lease, self._tokens = tokens - self._tokens, tokens
+        if has_new_lease:
+            self._stalled_rounds = self._failed_starts = 0
+        elif could_lease and time.monotonic() - self._broker_seen_at < 3 * CHORE_SECONDS:
             self._stalled_rounds += 1
         else:
             self._stalled_rounds = min(self._stalled_rounds, 0)
@@ -146,30 +157,67 @@ class Supervisor:
     def _restart_pool(self, reason: str = "", crashed: bool = False) -> None:
         if self._pool and not self._stop.is_set():
             log.warning("worker=%s restarts its pool: %s", self._name, reason)
-            kill_tree(self._pool)
+            _kill_tree(self._pool)
             workers.free_chunks(self._database, self._name, crashed=crashed)
-            # The old pool's last lease must not pass for the new one's first.
-            self._last_lease = workers.last_lease(self._database, self._name)
         with self._pool_lock:
             if not self._stop.is_set():
-                self._pool = start_pool(self._database, self._name, self._slots)
+                self._pool = _start_pool(self._database, self._name, self._slots)
                 self._stalled_rounds = -STARTING_ROUNDS
 
-    def _build_requested_tables(self) -> None:
+    def _tend_builder(self) -> None:
+        """Build the tables that `--tables` names, and later those that are requested."""
         if self._builder and self._builder.poll() is None:
             return
-        if request := workers.take_table_request(self._database, self._name):
-            size, goal = request
-            log.info("worker=%s builds the tables for %s, goal %s", self._name, size, goal)
-            arguments = ("tables", "build", f"--goal={goal}", *size.split())  # and any --small
-            self._builder = start_module(self._database, "puzzlemill", *arguments)
+        if self._builder and self._sizes:
+            if self._builder.returncode:
+                raise Unusable(f"the tables for {self._sizes[0]} cannot be built; see above")
+            del self._sizes[0]
+        if self._sizes:
+            self._build(self._sizes[0])
+        elif request := workers.take_table_request(self._database, self._name):
+            self._build(request[0], f"--goal={request[1]}")
+
+    def _build(self, size: str, *options: str) -> None:
+        log.info("worker=%s builds the tables for %s", self._name, " ".join([size, *options]))
+        arguments = ("tables", "build", *options, *size.split())  # and any --small
+        self._builder = _start_module(self._database, "puzzlemill", *arguments)
 
     def _shut_down(self) -> None:
         with self._pool_lock:
             self._stop.set()
         for process in filter(None, (self._pool, self._builder)):
-            kill_tree(process)
+            _kill_tree(process)
         leaving = threading.Thread(target=self._presence.leave, daemon=True)
         leaving.start()
         leaving.join(LEAVING_SECONDS)
         log.info("worker=%s stopped", self._name)
+
+
+def _start_pool(database: Database, name: str, slots: int) -> subprocess.Popen[bytes]:
+    identity = {NAME_VARIABLE: name, SUPERVISOR_VARIABLE: str(os.getpid())}
+    return _start_module(database, "puzzlemill.worker.pool", str(slots), **identity)
+
+
+def _start_module(
+    database: Database, module: str, *arguments: str, **variables: str
+) -> subprocess.Popen[bytes]:
+    # The URL goes in the environment, because arguments are visible to every user of the host.
+    environment = {**os.environ, "PUZZLEMILL_DATABASE_URL": database.url, "C_FORCE_ROOT": "1"}
+    # Celery would put these ahead of its settings.
+    for name in [name for name in environment if name.startswith("CELERY_")]:
+        del environment[name]
+    command = [sys.executable, "-P", "-W", "ignore", "-m", module, *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=environment | variables)
+
+
+def _kill_tree(process: subprocess.Popen[bytes]) -> None:
+    """Every commit is fenced and whole, so nothing is gained by asking nicely."""
+    children = []
+    if process.poll() is None:
+        with suppress(psutil.Error):
+            children = psutil.Process(process.pid).children(recursive=True)
+    process.kill()
+    for child in children:
+        with suppress(psutil.Error):
+            child.kill()
+    process.communicate()

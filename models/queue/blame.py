@@ -21,7 +21,7 @@ LAPSED = case((_suspect, chunks.c.lapses), else_=chunks.c.lapses + 1)
 CLEARED = case((_suspect, LAPSES_TO_SUSPECT), else_=chunks.c.lapses)
 
 
-def holds_suspect(worker: str) -> ColumnElement[bool]:
+def holds_suspect(worker: ColumnElement[str]) -> ColumnElement[bool]:
     return exists().where(chunks.c.worker == worker, _suspect).correlate(None)
 
 

@@ -1,11 +1,10 @@
 """Adding chunks to a batch, taking them away, and finding what they hold."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, delete, insert, select
 
-from puzzlemill.models.database import Database
+from puzzlemill.models.database import Database, driver_of
 from puzzlemill.models.new_rows import NewChunk
 from puzzlemill.models.schema import chunks, payloads, result_rows
 
@@ -32,9 +31,8 @@ def add(
         connection.exec_driver_sql("INSERT INTO payloads (chunk, data) VALUES (?, ?)", data)
         return
     # The server reports a COPY's progress, so a slow upload is not taken for a frozen one.
-    driver: Any = connection.connection.driver_connection
     statement = "COPY payloads (chunk, data) FROM STDIN (FORMAT BINARY)"
-    with driver.cursor() as cursor, cursor.copy(statement) as copy:
+    with driver_of(connection).cursor() as cursor, cursor.copy(statement) as copy:
         copy.set_types(["int8", "bytea"])
         for row in data:
             copy.write_row(row)

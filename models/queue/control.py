@@ -14,7 +14,7 @@ from puzzlemill.models.dialects import Now
 from puzzlemill.models.loads import limit_column
 from puzzlemill.models.new_rows import NewChunk
 from puzzlemill.models.queue import chunks as chunk_rows
-from puzzlemill.models.queue import leases
+from puzzlemill.models.queue import leases, searches
 from puzzlemill.models.queue.chunks import NO_LEASE
 from puzzlemill.models.queue.leases import ACCEPTING, OPEN
 from puzzlemill.models.schema import batches, chunks
@@ -73,8 +73,10 @@ def _swap_in(
     of_batch = chunks.c.batch == batch
     rows = select(chunks.c.token).where(of_batch)
     with database.write() as connection:
-        connection.execute(rows.order_by(chunks.c.id).with_for_update())
-        if not _move(connection, batch, RETRYABLE, time_limit=limit_column(time_limit)):
+        # Parts are locked first, because the commit of one may go on to its puzzle's chunk.
+        connection.execute(rows.order_by(chunks.c.size, chunks.c.id).with_for_update())
+        terms = {"time_limit": limit_column(time_limit), "retries": batches.c.retries + 1}
+        if not _move(connection, batch, RETRYABLE, **terms):
             return 0
         # No commit can land while the batch's row is locked. But one may have added chunks just
         # before, and whoever holds those now waits for that row, so they cannot be waited for.
@@ -84,6 +86,7 @@ def _swap_in(
             return None
         if tokens.count(token) != staged:
             raise Unavailable(f"another retry of batch {batch} came first; nothing was changed")
+        searches.recall_parts(connection, batch)
         earlier = chunks.c.redo.is_(True) & chunks.c.token.is_distinct_from(token)
         chunk_rows.remove(connection, of_batch, earlier)
         held = update(chunks).where(of_batch, chunks.c.token.is_not(None))

@@ -1,39 +1,130 @@
-"""Taking a chunk, keeping it, and giving it back."""
+"""Taking a chunk, keeping it, and giving it back.
+
+Every slot runs these statements for every chunk, so none reads more rows as the cluster grows.
+"""
 
 import math
 import secrets
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sqlalchemy import ColumnElement, Connection, bindparam, case, exists, func, select, update
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    Connection,
+    Text,
+    bindparam,
+    case,
+    exists,
+    func,
+    literal_column,
+    select,
+    update,
+)
 
-from puzzlemill.models.database import Database, lease_seconds
-from puzzlemill.models.dialects import Now
+from puzzlemill.errors import Unavailable
+from puzzlemill.models.database import Database, Statement, lease_seconds
+from puzzlemill.models.dialects import Now, upsert
 from puzzlemill.models.queue import blame
 from puzzlemill.models.queue.chunks import NO_LEASE
-from puzzlemill.models.schema import batches, chunks, payloads, workers
+from puzzlemill.models.schema import abstentions, batches, chunks, payloads
 
 OPEN = ("queued", "running")  # states in which chunks are leased
 ACCEPTING = (*OPEN, "paused")  # states in which results are taken
+SMALL_PAYLOAD = 16 << 10  # bytes. It comes with the lease, and a bigger one is fetched apart.
 
-# Building these takes longer than running them, so it is done once.
-_FIRST_WAITING = (
-    select(chunks.c.id)
-    .where(chunks.c.batch == bindparam("of"), chunks.c.token.is_(None))
-    .order_by(chunks.c.first_position)
-    .limit(1)
-    .with_for_update(skip_locked=True)
+
+def state_in(states: tuple[str, ...]) -> ColumnElement[bool]:
+    return batches.c.state.in_([literal_column(f"'{state}'") for state in states])
+
+
+class Holder(NamedTuple):
+    """Who asks for a lease."""
+
+    worker: str
+    pid: int
+    only_batch: int | None = None
+
+
+class Lease(NamedTuple):
+    chunk: int
+    token: str
+    worker: str
+    batch: int
+    first_position: int
+    size: int
+    part: str | None  # of a shared search, if that is what the chunk is
+    redo: bool
+    deaths: int
+    lapses: int
+    small_payload: bytes | None
+    # The batch, as it was at that moment:
+    has_rivals: bool  # other batches are open too
+    state: str
+    retries: int
+    slots: int
+    puzzles_left: int
+    time_limit: float
+    added: tuple[str, ...]  # see `Outline`
+
+    def holds(self) -> ColumnElement[bool]:
+        """The fencing check."""
+        return (chunks.c.id == self.chunk) & (chunks.c.token == self.token)
+
+
+HOLDS = (chunks.c.id == bindparam("chunk")) & (chunks.c.token == bindparam("key"))
+
+_me, _only = bindparam("me", type_=Text), bindparam("only", type_=BigInteger)
+_other = chunks.alias("other")
+_is_for_me = _other.c.token.is_(None) & ~exists().where(
+    abstentions.c.worker == _me,
+    abstentions.c.batch == _other.c.batch,
+    abstentions.c.position == _other.c.first_position,
+    abstentions.c.until > Now(),
+).correlate(_other)
+_in_order = _other.c["place", "first_position", "id"]
+# With an order and a limit, the planner cannot choose to read all of a batch's chunks.
+_first_for_me = select(_other.c.id).where(_is_for_me).order_by(*_in_order).limit(1)
+_has_work = _first_for_me.where(_other.c.batch == batches.c.id).correlate(batches)
+_best_batches = (
+    select(batches.c.id)
+    .where(state_in(OPEN), batches.c.id == func.coalesce(_only, batches.c.id))
+    .where(_has_work.scalar_subquery().is_not(None), ~blame.holds_suspect(_me))
+    .order_by(batches.c.priority.desc(), batches.c.served_at, batches.c.id)
     .correlate(None)
 )
-_LEASE_FIRST = (
-    update(chunks)
-    .where(chunks.c.id == _FIRST_WAITING.scalar_subquery())
-    .values(expires_at=Now() + bindparam("for"))
-    .returning(*chunks.c["id", "redo", "deaths", "lapses", "first_position", "size"])
+_best_chunk = _first_for_me.where(_other.c.batch == _best_batches.limit(1).scalar_subquery())
+# Spelt out, because SQLAlchemy drops the names of tables from what SQLite is to return.
+_its_id, _its_batch = (literal_column(f"chunks.{name}", BigInteger) for name in ("id", "batch"))
+_is_small = func.length(payloads.c.data) <= SMALL_PAYLOAD
+_TERMS = (
+    *batches.c["state", "retries", "slots"],
+    batches.c.total - batches.c.done,
+    *batches.c["time_limit", "added"],
 )
-_MARK_WORKER = update(workers).where(workers.c.name == bindparam("of")).values(leased_at=Now())
-_MARK_SERVED = (
+_LEASE = Statement(
+    update(chunks)
+    .where(chunks.c.id == _best_chunk.with_for_update(skip_locked=True).scalar_subquery())
+    .values(token=bindparam("key"), worker=_me, pid=bindparam("process"))
+    .values(expires_at=Now() + bindparam("seconds"))
+    .returning(
+        *chunks.c["id", "token", "worker", "batch", "first_position", "size", "part", "redo"],
+        *chunks.c["deaths", "lapses"],
+        select(payloads.c.data).where(payloads.c.chunk == _its_id, _is_small).scalar_subquery(),
+        _only.is_(None) & exists().where(state_in(OPEN), batches.c.id != _its_batch),
+        *(select(term).where(batches.c.id == _its_batch).scalar_subquery() for term in _TERMS),
+    )
+)
+_CANDIDATES = Statement(_best_batches.limit(8))
+_waiting = select(_other.c.id).where(_is_for_me, _other.c.batch == batches.c.id, state_in(OPEN))
+_WAITING = Statement(
+    select(func.count())
+    .select_from(_waiting.limit(bindparam("most")).subquery())
+    .where(~blame.holds_suspect(_me))
+)
+_MARK_SERVED = Statement(
     update(batches)
-    .where(batches.c.id == bindparam("of"), batches.c.state.in_(OPEN))
+    .where(batches.c.id == bindparam("of"), state_in(OPEN))
     .values(
         state="running",
         served_at=Now(),
@@ -44,57 +135,79 @@ _MARK_SERVED = (
             for name, reading in ((f"{age}_at", Now()), (f"{age}_done", batches.c.done))
         },
     )
-    .returning(batches.c.time_limit, batches.c.added)
+)
+_behind = exists().where(_other.c.batch == chunks.c.batch, _other.c.token.is_(None))
+_STANDING = Statement(
+    select(_behind)
+    .where(HOLDS, batches.c.id == chunks.c.batch, state_in(ACCEPTING))
+    .select_from(chunks, batches)
 )
 
 
-class Lease(NamedTuple):
-    chunk: int
-    token: str
-    batch: int
-    time_limit: float
-    added: tuple[str, ...]  # see `Outline`
-    redo: bool
-    deaths: int
-    lapses: int
-    first_position: int
-    size: int
-
-    def holds(self) -> ColumnElement[bool]:
-        """The fencing check."""
-        return (chunks.c.id == self.chunk) & (chunks.c.token == self.token)
+class Standing(NamedTuple):
+    is_held: bool
+    others_wait: bool  # in the same batch
 
 
-def take(database: Database, worker: str, pid: int, only_batch: int | None = None) -> Lease | None:
+def take(database: Database, holder: Holder) -> Lease | None:
     """Lease the best chunk: of the highest priority, then of the batch served longest ago."""
-    waiting = exists().where(chunks.c.batch == batches.c.id, chunks.c.token.is_(None))
-    best = select(batches.c.id).where(
-        batches.c.state.in_(OPEN), waiting, ~blame.holds_suspect(worker)
-    )
-    if only_batch is not None:
-        best = best.where(batches.c.id == only_batch)
-    best = best.order_by(batches.c.priority.desc(), batches.c.served_at, batches.c.id).limit(8)
     with database.read() as connection:
-        candidates = connection.scalars(best).all()
-    for batch in candidates:
+        found = _CANDIDATES.run(connection, me=holder.worker, only=holder.only_batch).fetchall()
+    # Others may be taking the last chunks of the best batch just now, so the next are tried too.
+    for only in [holder.only_batch, *(batch for (batch,) in found[1:])] if found else ():
         with database.write(durable=False) as connection:
-            if lease := _take_from(connection, batch, worker, pid):
-                return lease
-            connection.rollback()
+            lease = take_within(connection, holder._replace(only_batch=only))
+        if lease:
+            mark_served(database, lease._replace(has_rivals=lease.has_rivals or len(found) > 1))
+            return lease
     return None
 
 
+def take_within(connection: Connection, holder: Holder) -> Lease | None:
+    """It waits for no row, so any transaction may end with it. Call `mark_served` afterwards."""
+    values = {"me": holder.worker, "process": holder.pid, "only": holder.only_batch}
+    leased = _LEASE.run(connection, **values, key=secrets.token_hex(8), seconds=lease_seconds())
+    for *columns, limit, added in leased.fetchall():
+        terms = math.inf if limit is None else float(limit), tuple((added or "").split())
+        return Lease._make([*columns, *terms])
+    return None
+
+
+def mark_served(database: Database, lease: Lease) -> None:
+    """A running batch with no rival needs no mark, which spares all slots a wait for its row."""
+    if lease.has_rivals or lease.state == "queued":
+        with suppress(Unavailable), database.write(durable=False) as connection:
+            _MARK_SERVED.run(connection, of=lease.batch)
+
+
+def waiting_for(database: Database, worker: str, at_most: int) -> int:
+    """How many chunks this worker could lease."""
+    with database.read() as connection:
+        return int(_WAITING.run(connection, me=worker, most=at_most).fetchall()[0][0])
+
+
 def payload(database: Database, lease: Lease) -> bytes | None:
+    if lease.small_payload is not None:
+        return lease.small_payload
     stored = select(payloads.c.data).where(payloads.c.chunk == lease.chunk)
     with database.read() as connection:
         data: bytes | None = connection.scalar(stored)
     return data
 
 
-def is_held(database: Database, lease: Lease) -> bool:
-    held = select(batches.c.state).where(lease.holds(), batches.c.id == chunks.c.batch)
+def standing(database: Database, lease: Lease) -> Standing:
     with database.read() as connection:
-        return connection.scalar(held) in ACCEPTING
+        rows = _STANDING.run(connection, chunk=lease.chunk, key=lease.token).fetchall()
+    return Standing(bool(rows), bool(rows and rows[0][0]))
+
+
+def abstain(database: Database, lease: Lease, seconds: float) -> None:
+    """For so long, its worker leases nothing of this puzzle's search."""
+    key = {"worker": lease.worker, "batch": lease.batch, "position": lease.first_position}
+    until = {"until": Now() + seconds}
+    with database.write(durable=False) as connection:
+        new = upsert(connection, abstentions).values(**key, **until)
+        connection.execute(new.on_conflict_do_update(index_elements=list(key), set_=until))
 
 
 def renew(database: Database, lease: Lease) -> None:
@@ -124,19 +237,3 @@ def free(connection: Connection, *which: ColumnElement[bool], **counts: Any) -> 
     leased = select(chunks.c.id).where(chunks.c.worker.is_not(None), *which)
     unlocked = chunks.c.id.in_(leased.with_for_update(skip_locked=True).correlate(None))
     return connection.execute(update(chunks).where(unlocked).values(**NO_LEASE, **counts)).rowcount
-
-
-def _take_from(connection: Connection, batch: int, worker: str, pid: int) -> Lease | None:
-    token = secrets.token_hex(8)
-    holder = {"token": token, "worker": worker, "pid": pid}
-    chunk = connection.execute(
-        _LEASE_FIRST, {"of": batch, "for": lease_seconds(), **holder}
-    ).first()
-    if chunk is None:
-        return None
-    served = connection.execute(_MARK_SERVED, {"of": batch}).first()
-    if served is None:
-        return None
-    connection.execute(_MARK_WORKER, {"of": worker})
-    limit = math.inf if served.time_limit is None else float(served.time_limit)
-    return Lease(chunk.id, token, batch, limit, tuple((served.added or "").split()), *chunk[1:])

@@ -8,7 +8,7 @@ from sqlalchemy import Row, delete, func, select, text
 from puzzlemill.models.database import APPLICATION, Database, lease_seconds
 from puzzlemill.models.dialects import Now
 from puzzlemill.models.queue import blame, leases
-from puzzlemill.models.schema import batches, chunks, table_requests, workers
+from puzzlemill.models.schema import abstentions, batches, chunks, table_requests, workers
 
 RECOVERY_LOCK = 0x70757A02
 
@@ -72,8 +72,8 @@ def free_expired(database: Database) -> int:
             return 0
         freed = leases.free(connection, expired, lapses=blame.LAPSED)
         connection.execute(delete(workers).where(forgotten))
-        orphaned = table_requests.c.worker.not_in(select(workers.c.name))
-        connection.execute(delete(table_requests).where(orphaned))
+        for table in (table_requests, abstentions):
+            connection.execute(delete(table).where(table.c.worker.not_in(select(workers.c.name))))
         return freed
 
 

@@ -3,15 +3,34 @@
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, delete, func, insert, select, update
+from sqlalchemy import Row, bindparam, delete, func, insert, select, update
 
-from puzzlemill.models.database import Database, lease_seconds
+from puzzlemill.models.database import Database, Statement, lease_seconds
 from puzzlemill.models.dialects import Now, upsert
 from puzzlemill.models.queue import blame, leases
 from puzzlemill.models.queue.chunks import NO_LEASE
-from puzzlemill.models.schema import chunks, table_requests, workers
+from puzzlemill.models.schema import batches, chunks, table_requests, workers
 
 WorkerRow = Row[Any]  # the columns of `workers`, and `busy`
+STEWARDS = 3
+
+_is_alive = workers.c.expires_at > Now()
+# Of the live workers that serve a batch.
+SLOTS = (
+    select(func.coalesce(func.sum(workers.c.slots), 0))
+    .where(_is_alive, func.coalesce(workers.c.batch, batches.c.id) == batches.c.id)
+    .correlate(batches)
+    .scalar_subquery()
+)
+_STEWARDS = Statement(
+    select(workers.c.name).where(_is_alive).order_by(workers.c.name).limit(STEWARDS)
+)
+_HELD = Statement(select(chunks.c.token, chunks.c.pid).where(chunks.c.worker == bindparam("me")))
+_REQUESTS = Statement(
+    select(*table_requests.c["id", "size", "goal"])
+    .where(table_requests.c.worker == bindparam("me"))
+    .order_by(table_requests.c.id)
+)
 
 
 class Identity(NamedTuple):
@@ -47,7 +66,7 @@ def retire(database: Database, name: str, *, crashed: bool = False) -> None:
 
 def alive(database: Database) -> list[WorkerRow]:
     busy = select(func.count()).where(chunks.c.worker == workers.c.name).scalar_subquery()
-    query = select(workers, busy.label("busy")).where(workers.c.expires_at > Now())
+    query = select(workers, busy.label("busy")).where(_is_alive)
     with database.read() as connection:
         return list(connection.execute(query.order_by(workers.c.name)))
 
@@ -59,22 +78,33 @@ def on_machine(database: Database, machine: str) -> dict[str, int]:
         return {row.name: row.pid for row in connection.execute(query)}
 
 
-def last_lease(database: Database, name: str) -> float | None:
-    query = select(workers.c.leased_at).where(workers.c.name == name)
+def stewards(database: Database) -> list[str]:
+    """The few workers that do the chores of the whole cluster: the first alive, by name."""
     with database.read() as connection:
-        moment: float | None = connection.scalar(query)
-    return moment
+        return [name for (name,) in _STEWARDS.run(connection).fetchall()]
 
 
-def holds_suspect(database: Database, name: str) -> bool:
+def recount_slots(database: Database) -> None:
+    """Keep each open batch's count of slots up to date. It waits for no row."""
+    outdated = select(batches.c.id).where(leases.state_in(leases.OPEN), batches.c.slots != SLOTS)
     with database.read() as connection:
-        return bool(connection.scalar(select(blame.holds_suspect(name))))
+        if connection.scalar(outdated.limit(1)) is None:
+            return
+    with database.write(durable=False) as connection:
+        ids = connection.scalars(outdated.with_for_update(skip_locked=True, of=batches)).all()
+        connection.execute(update(batches).where(batches.c.id.in_(ids)).values(slots=SLOTS))
 
 
-def holders(database: Database, name: str) -> list[int]:
-    """The ids of the worker's processes that hold a lease."""
+def lacks_tables(database: Database, name: str) -> bool:
+    """Whether another worker has any table that this one has not."""
+    tables = {worker.name: set(worker.tables) for worker in alive(database)}
+    return any(theirs - tables.get(name, set()) for theirs in tables.values())
+
+
+def held_by(database: Database, name: str) -> dict[str, int]:
+    """The worker's leases by their tokens, each with the id of the process that holds it."""
     with database.read() as connection:
-        return list(connection.scalars(select(chunks.c.pid).where(chunks.c.worker == name)))
+        return dict(_HELD.run(connection, me=name).fetchall())
 
 
 def record_death(database: Database, name: str, pid: int) -> bool:
@@ -90,11 +120,11 @@ def request_tables(database: Database, names: Sequence[str], size: str, goal: st
 
 
 def take_table_request(database: Database, name: str) -> tuple[str, str] | None:
-    mine = select(table_requests).where(table_requests.c.worker == name)
     with database.read() as connection:
-        request = connection.execute(mine.order_by(table_requests.c.id).limit(1)).first()
-    if request is None:
+        requests = _REQUESTS.run(connection, me=name).fetchall()
+    if not requests:
         return None
+    id, size, goal = requests[0]
     with database.write() as connection:
-        connection.execute(delete(table_requests).where(table_requests.c.id == request.id))
-    return request.size, request.goal
+        connection.execute(delete(table_requests).where(table_requests.c.id == id))
+    return size, goal

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 from sqlalchemy import Connection
 
+from puzzlemill.models.database import driver_of
 from puzzlemill.models.new_rows import NewResults
 from puzzlemill.models.results.fields import NULL_WHEN
 from puzzlemill.models.schema import result_rows
@@ -71,9 +72,8 @@ def _for_postgresql(
     data = memoryview("\n".join(chain(lines, [""])).encode())
 
     def insert(connection: Connection) -> None:
-        driver: Any = connection.connection.driver_connection
         statement = f"COPY result_rows ({','.join([*constant, *varying])}) FROM STDIN"
-        with driver.cursor() as cursor, cursor.copy(statement) as copy:
+        with driver_of(connection).cursor() as cursor, cursor.copy(statement) as copy:
             for at in range(0, len(data), COPY_BLOCK):
                 copy.write(data[at : at + COPY_BLOCK])
 

@@ -2,12 +2,18 @@
 
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, select, text
 
-from puzzlemill.models.database import Database
-from puzzlemill.models.dialects import upsert
+from puzzlemill.models.database import Database, Statement
 from puzzlemill.models.new_rows import Tally
 from puzzlemill.models.schema import tallies
+
+_ADD = Statement(
+    text("""
+        INSERT INTO tallies (batch, facet, label, count) VALUES (:batch, :facet, :label, :count)
+        ON CONFLICT (batch, facet, label) DO UPDATE SET count = tallies.count + excluded.count
+    """)
+)
 
 
 def add(connection: Connection, batch: int, tally: Tally) -> None:
@@ -16,13 +22,7 @@ def add(connection: Connection, batch: int, tally: Tally) -> None:
         for (facet, label), count in tally.items()
         if count
     ]
-    if not rows:
-        return
-    new = upsert(connection, tallies)
-    summed = {"count": tallies.c.count + new.excluded.count}
-    connection.execute(
-        new.on_conflict_do_update(index_elements=tallies.primary_key, set_=summed), rows
-    )
+    _ADD.run_for_each(connection, rows)
 
 
 def read(database: Database, batch: int, facets: Sequence[str]) -> dict[str, dict[str, int]]:

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import functools
 import os
+from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from puzzlemill.api.progress import Reporter
-from puzzlemill.api.status import BatchStatus, status_of
+from puzzlemill.api.status import LONG_SEARCH_SECONDS, BatchStatus, SearchStatus, status_of
 from puzzlemill.errors import NotFound, Unavailable
 from puzzlemill.formats import guard
 from puzzlemill.models import batches, deletion, proofs
 from puzzlemill.models.batches import BatchRow
-from puzzlemill.models.queue import recovery
+from puzzlemill.models.queue import recovery, searches
 from puzzlemill.models.results import tallies
 from puzzlemill.models.upgrade import open_database
 
@@ -64,7 +65,20 @@ class Backend:
         return self.find(batch)[0]
 
     def status(self, batch: int) -> BatchStatus:
-        return status_of(*self.find(batch))
+        return self.with_searches([status_of(*self.find(batch))])[0]
+
+    def with_searches(self, statuses: list[BatchStatus]) -> list[BatchStatus]:
+        """The same, each with its long searches filled in."""
+        unfinished = {status.batch: status for status in statuses if status.state != "done"}
+        only = min(unfinished) if len(unfinished) == 1 else None
+        found = searches.long_ones(self.database, only, LONG_SEARCH_SECONDS) if unfinished else ()
+        for batch, position, state, cores in found:
+            from puzzlemill.solvers.search import Search  # which imports NumPy
+
+            with suppress(KeyError, ValueError, TypeError):  # a damaged one is begun anew
+                search = SearchStatus.of(position, Search.from_json(state), cores)
+                unfinished[batch].searches.append(search)
+        return statuses
 
     def verdicts(self, batch: int) -> dict[str, int]:
         """Their counts, which are empty unless the batch is a check."""

@@ -181,7 +181,8 @@ class Mill:
         """The latest first."""
         if limit is not None:
             limit = checks.whole_number(limit, "limit", 0, LARGEST)
-        return [status_of(*found) for found in batches.with_counts(self._database, limit=limit)]
+        found = batches.with_counts(self._database, limit=limit)
+        return self.backend.with_searches([status_of(*each) for each in found])
 
     def workers(self) -> list[WorkerStatus]:
         """Those alive."""

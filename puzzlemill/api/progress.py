@@ -2,13 +2,16 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sized
+from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import ExitStack, contextmanager
+from itertools import chain, repeat
 from typing import Any, NamedTuple, Self, TypeVar
 
 from puzzlemill import waits
+from puzzlemill.api.status import SearchStatus
 
 BAR_DELAY_SECONDS = 0.5
+MOST_SEARCH_LINES = 8
 
 Block = TypeVar("Block", bound=Sized)
 
@@ -49,9 +52,47 @@ class Bar:
             self._drawn.total = total
             self._drawn.update(done - self._drawn.n)
 
+    def relabel(self, label: str) -> None:
+        self._label = label
+        if self._drawn is not None:
+            self._drawn.set_description_str(label, refresh=False)
+        self.show(0)
+
     def close(self) -> None:
         if self._drawn is not None:
             self._drawn.close()
+
+
+class SearchLines(ExitStack):
+    """Under a bar, a line for each of the first few long searches."""
+
+    def __init__(self, bar: Callable[..., Bar]) -> None:
+        super().__init__()
+        self._bar = bar
+        self._lines: list[Bar] = []
+
+    def show(self, searches: Sequence[SearchStatus]) -> None:
+        texts = [_in_words(search) for search in searches[:MOST_SEARCH_LINES]]
+        if more := len(searches) - len(texts):
+            texts.append(f"and {more:,} more long searches")
+        while len(self._lines) < len(texts):
+            self._lines.append(self.enter_context(self._bar("", bar_format="{desc}")))
+        for line, text in zip(self._lines, chain(texts, repeat("")), strict=False):
+            line.relabel(text)
+
+
+def _in_words(search: SearchStatus) -> str:
+    best = "no solution yet" if search.answer is None else f"best {search.answer}"
+    left = "" if search.seconds_left is None else f", about {duration(search.seconds_left)} left"
+    effort = f"{search.nodes:,} nodes in {duration(search.seconds)}"
+    return f"#{search.position}: {best}, at least {search.lower_bound}; {effort}{left}"
+
+
+def duration(seconds: float) -> str:
+    for size, unit in ((31_557_600, "years"), (86_400, "days"), (3_600, "h"), (60, "min")):
+        if seconds >= 2 * size:
+            return f"{seconds / size:,.0f} {unit}"
+    return f"{seconds:.0f} s"
 
 
 class Reporter(NamedTuple):

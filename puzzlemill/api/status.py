@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections import Counter, defaultdict
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -13,10 +14,12 @@ from puzzlemill.models.results.query import STATUSES, VERDICTS
 
 if TYPE_CHECKING:
     from puzzlemill.models.batches import BatchRow
+    from puzzlemill.solvers.search import Search
 
 RECENT_BATCHES = 20
 FINISHED = ("done", "cancelled")
 DECIDED = ("solved", "unsolvable")
+LONG_SEARCH_SECONDS = 5
 FAULTS = tuple(verdict for verdict in VERDICTS if verdict != "right")
 
 
@@ -24,6 +27,27 @@ FAULTS = tuple(verdict for verdict in VERDICTS if verdict != "right")
 class _Report:
     def to_dict(self) -> dict[str, Any]:
         return asdict(self)
+
+
+@dataclass(frozen=True)
+class SearchStatus(_Report):
+    """A puzzle that has been searched for over five seconds, and has no result yet."""
+
+    position: int
+    answer: int | None  # the best so far
+    solution: str | None
+    lower_bound: int
+    nodes: int
+    seconds: float  # summed over all cores
+    seconds_left: float | None  # by the clock, to a proof or to the time limit
+
+    @staticmethod
+    def of(position: int, search: Search, cores: int) -> SearchStatus:
+        estimate = search.seconds_left()
+        left = min(search.allowance, math.inf if estimate is None else estimate) / max(cores, 1)
+        best = (search.answer, search.solution) if search.answer >= 0 else (None, None)
+        times = search.seconds, None if math.isinf(left) else left
+        return SearchStatus(position, *best, search.bound, search.nodes, *times)
 
 
 @dataclass(frozen=True)
@@ -43,6 +67,7 @@ class BatchStatus(_Report):
     seconds_left: float | None
     message: str | None
     student: str | None = None  # whose answers a check graded
+    searches: list[SearchStatus] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,12 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from puzzlemill.api.inputs import NO_PUZZLE
-from puzzlemill.api.progress import Reporter
-from puzzlemill.api.status import Score, count_by_file
+from puzzlemill.api.progress import Reporter, SearchLines
+from puzzlemill.api.status import LONG_SEARCH_SECONDS, Score, SearchStatus, count_by_file
 from puzzlemill.errors import InputError
 from puzzlemill.formats.writing import Layout
 from puzzlemill.models.results.page import Page
+from puzzlemill.solvers.search import Search
 from puzzlemill.worker.chunk import Chunk, pack, unpack
 from puzzlemill.worker.chunker import Numbering
 from puzzlemill.worker.outline import Outliner
@@ -48,9 +49,26 @@ class UnstoredBatch:
 
     def pages(self, cores: int) -> Generator[Page, None, None]:
         """Solve the batch, which can be done only once. `counts` grows as the pages come."""
-        with self._spool, self._reporter.first_use(), self._reporter.bar("solving") as bar:
+        searches: dict[int, Search] = {}  # the long ones, by position
+
+        def on_progress(position: int, search: Search) -> None:
+            if search.seconds > LONG_SEARCH_SECONDS:
+                searches[position] = search
+                if search.is_finished or not search.allowance:
+                    del searches[position]
+                share = cores // max(len(searches), 1)
+                lines.show([SearchStatus.of(*each, share) for each in sorted(searches.items())])
+
+        reporter = self._reporter
+        with (
+            self._spool,
+            reporter.first_use(),
+            reporter.bar("solving") as bar,
+            SearchLines(reporter.bar) as lines,
+        ):
             bar.show(0, self.total)
-            for chunk, answers in solve_in_order(self._chunks(), self._time_limit, cores):
+            solved = solve_in_order(self._chunks(), self._time_limit, cores, on_progress)
+            for chunk, answers in solved:
                 page = unstored_page(chunk, answers, list(self.layout.added))
                 self.counts.update(page.status)
                 if self.layout.checked:

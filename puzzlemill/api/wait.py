@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import ExitStack
 
 from puzzlemill.api.backend import Backend
+from puzzlemill.api.progress import SearchLines
 from puzzlemill.api.status import FINISHED, BatchStatus
 from puzzlemill.errors import PuzzlemillError, WaitTimeout
 from puzzlemill.models.errors import ErrorClass, classify
@@ -39,6 +40,7 @@ def wait(backend: Backend, batch: int, timeout: float, cores: int) -> BatchStatu
     with ExitStack() as running:
         running.enter_context(backend.reporter.first_use())
         bar = running.enter_context(backend.reporter.bar(f"batch {batch}"))
+        lines = running.enter_context(SearchLines(backend.reporter.bar))
         if not backend.has_broker and status.state not in FINISHED:
             from puzzlemill.worker.embedded import Runner
 
@@ -47,6 +49,7 @@ def wait(backend: Backend, batch: int, timeout: float, cores: int) -> BatchStatu
             pause = runner.wait
         while True:
             bar.show(status.done, status.total)
+            lines.show(status.searches)
             if status.state in FINISHED:
                 _note_reuse(backend, batch)
                 return status

@@ -13,7 +13,7 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 
 from puzzlemill.api import options as checks
@@ -31,15 +31,18 @@ PASSING_STATUS = 75  # the child's exit status after a fault that passes, such a
 log = logging.getLogger("puzzlemill.worker")
 
 
-def run_celery_worker(url: str | None, concurrency: int | None) -> None:
+def run_celery_worker(url: str | None, concurrency: int | None, sizes: Sequence[str]) -> None:
     """Until a signal stops it."""
     from puzzlemill.models.database import Database
     from puzzlemill.worker.broker import from_environment
     from puzzlemill.worker.supervisor import Supervisor
 
-    with closing(from_environment()) as broker, closing(Database(url)) as database:
+    with (
+        closing(from_environment()) as broker,
+        closing(Database(url, idle_connections=1)) as database,
+    ):
         start_logging()
-        Supervisor(database, broker, checks.cores(concurrency)).run()
+        Supervisor(database, broker, checks.cores(concurrency), sizes).run()
 
 
 def log_only_warnings() -> None:

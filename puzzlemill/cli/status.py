@@ -5,9 +5,12 @@ from collections.abc import Sequence
 import click
 
 from puzzlemill.api.options import LARGEST
+from puzzlemill.api.progress import duration
 from puzzlemill.api.status import RECENT_BATCHES, BatchStatus, WorkerStatus
 from puzzlemill.cli import options
-from puzzlemill.cli.terminal import counted, duration, print_columns, print_json
+from puzzlemill.cli.terminal import counted, print_columns, print_json
+
+LONGEST_SOLUTION = 200
 
 
 @click.command()
@@ -34,6 +37,9 @@ def status(batch: str | None, limit: int, to: str, db: str | None) -> None:
         return
     if limit or batch:
         print_batches(batches)
+    if any(one.searches for one in batches):
+        click.echo()
+        _print_searches(batches)
     if workers:
         click.echo()
         _print_workers(workers)
@@ -64,6 +70,25 @@ def print_batches(batches: Sequence[BatchStatus]) -> None:
         for one in batches
     ]
     print_columns([(*head, "results"), *rows])
+
+
+def _print_searches(batches: Sequence[BatchStatus]) -> None:
+    head = ("batch", "position", "best so far", "at least", "nodes", "searched", "left", "solution")
+    rows = [
+        (
+            one.batch,
+            search.position,
+            search.answer,
+            search.lower_bound,
+            f"{search.nodes:,}",
+            duration(search.seconds),
+            "unknown" if search.seconds_left is None else duration(search.seconds_left),
+            search.solution if len(search.solution or "") <= LONGEST_SOLUTION else "see --to json",
+        )
+        for one in batches
+        for search in one.searches
+    ]
+    print_columns([head, *rows])
 
 
 def _print_workers(workers: Sequence[WorkerStatus]) -> None:

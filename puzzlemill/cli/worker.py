@@ -14,9 +14,16 @@ from puzzlemill.cli import options
     metavar="N",
     help="Chunks to work at once.  [default: PUZZLEMILL_CONCURRENCY, or every core]",
 )
+@click.option(
+    "--tables",
+    envvar="PUZZLEMILL_WORKER_TABLES",
+    default="",
+    metavar="SIZE,...",
+    help="Build these tables first, such as 5x5.  [default: PUZZLEMILL_WORKER_TABLES]",
+)
 @options.db_option
-def worker(concurrency: int | None, db: str | None) -> None:
+def worker(concurrency: int | None, tables: str, db: str | None) -> None:
     """Work the queue at PUZZLEMILL_BROKER_URL until stopped."""
     from puzzlemill.api.workers import run_celery_worker
 
-    run_celery_worker(db, concurrency)
+    run_celery_worker(db, concurrency, [size for size in tables.split(",") if size.strip()])

@@ -78,8 +78,10 @@ def test_through_a_worker_every_export_and_the_http_api(path, client):
 
     assert facts(export(upload(sheet)).json()["results"]) == EXPECTED
     assert "reach" not in export(upload('{"coins": "TH"}')).json()["results"][0]
-    assert export(upload('{"coins": "TT"}', reach=2), to="judge").text == "1 flips\n"
-    keyed = [client.post(f"/api/batches?key=k&reach={n}", content='"TT"\n') for n in (1, 1, 2)]
+    pair = '{"coins": "TT"}'
+    assert export(upload(pair, reach=2), to="judge").text == "1 flips\n"
+    assert export(upload(pair, **{"with": "nodes"})).json()["results"][0]["nodes"] == 3
+    keyed = [client.post(f"/api/batches?key=k&reach={n}", content=pair) for n in (1, 1, 2)]
     assert [response.status_code for response in keyed] == [201, 201, 400]
     alone = client.post("/api/solve?reach=3&with=nodes,seconds", json="TTT").json()
     assert (alone["reach"], alone["solution"], alone["nodes"], alone["seconds"]) == (3, "1", 2, 0)

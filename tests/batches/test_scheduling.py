@@ -6,6 +6,7 @@ import pytest
 from sqlalchemy import update
 
 from puzzlemill.models.queue import commits, leases, recovery
+from puzzlemill.models.queue.leases import Holder
 from puzzlemill.models.schema import chunks
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.budget import Budget
@@ -22,7 +23,7 @@ def small_chunks(monkeypatch):
 
 
 def turns(mill, count):
-    return [leases.take(mill._database, "test", 1).batch for _ in range(count)]
+    return [leases.take(mill._database, Holder("test", 1)).batch for _ in range(count)]
 
 
 def solved(database, lease):
@@ -48,25 +49,25 @@ def test_a_higher_priority_goes_first(mill, small_chunks):
 
 def test_a_lease_that_expired_commits_nothing(mill):
     database, batch = mill._database, mill.submit(small_boards(5))
-    frozen = leases.take(database, "frozen", 1)
+    frozen = leases.take(database, Holder("frozen", 1))
     outcome = solved(database, frozen)
     with database.write() as connection:
         connection.execute(update(chunks).values(expires_at=0))
     assert recovery.free_expired(database) == 1
-    fresh = leases.take(database, "fresh", 2)
-    assert not commits.commit(database, frozen, outcome)
-    assert commits.commit(database, fresh, outcome)
-    assert not commits.commit(database, fresh, outcome)
+    fresh = leases.take(database, Holder("fresh", 2))
+    assert not commits.commit(database, frozen, outcome).is_stored
+    assert commits.commit(database, fresh, outcome).is_stored
+    assert not commits.commit(database, fresh, outcome).is_stored
     assert batch.status().done == len(list(batch.results())) == 5
 
 
 @pytest.mark.parametrize("steer", ["cancel", "retry", "delete"])
 def test_steering_voids_the_leases(mill, steer):
     database, batch = mill._database, mill.submit(small_boards(5))
-    lease = leases.take(database, "test", 1)
+    lease = leases.take(database, Holder("test", 1))
     outcome = solved(database, lease)
     getattr(batch, steer)()
-    assert not commits.commit(database, lease, outcome)
+    assert not commits.commit(database, lease, outcome).is_stored
     assert list(mill.results()) == []
 
 

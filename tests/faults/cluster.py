@@ -76,7 +76,7 @@ class Cluster:
 
     def held(self):
         """The chunks that are leased, with the process of each."""
-        return dict(self.sql("SELECT id, pid FROM chunks WHERE token IS NOT NULL"))
+        return dict(self.sql("SELECT id, pid FROM chunks WHERE worker IS NOT NULL"))
 
     def busy_child(self):
         """A worker, and a child of it that holds a chunk."""
@@ -93,11 +93,15 @@ class Cluster:
 
     def await_recovery(self):
         """The seconds until every worker leases anew, and what was held is finished."""
-        start, now = time.monotonic(), time.time()
-        held = self.held()
-        pids = {worker.process.pid for worker in self.workers}
-        leasing = f"SELECT pid FROM workers WHERE leased_at > {now}"
-        self.until(lambda: pids <= {pid for (pid,) in self.sql(leasing)}, "every worker to lease")
+        leases = "SELECT token, w.pid FROM chunks JOIN workers w ON w.name = worker"
+        start, held, old = time.monotonic(), self.held(), set(self.sql(leases))
+        idle = {worker.process.pid for worker in self.workers}
+
+        def all_have_leased():
+            idle.difference_update(pid for _, pid in set(self.sql(leases)) - old)
+            return not idle
+
+        self.until(all_have_leased, "every worker to lease")
         check_balance(self.database)
         self.await_end_of(held)
         return time.monotonic() - start

@@ -67,7 +67,7 @@ def kill_all_and_start_one(cluster):
         cluster.start_worker(count)
 
 
-def _freeze_at(cluster, trap, first_kill=None):
+def freeze_at(cluster, trap, first_kill=None):
     """The worker stays frozen until the others have done its chunk."""
     cluster.set_trap(trap)
     if first_kill:
@@ -83,24 +83,24 @@ def _freeze_at(cluster, trap, first_kill=None):
 
 @fault
 def freeze_before_commit(cluster):
-    _freeze_at(cluster, "before-commit")
+    freeze_at(cluster, "before-commit")
 
 
 @fault
 def freeze_before_split(cluster):
     """A repeated split stores no result, so only the fence can stop it."""
     cluster.set_trap("before-commit")
-    _freeze_at(cluster, "before-split", first_kill=cluster.caught()[0])
+    freeze_at(cluster, "before-split", first_kill=cluster.caught()[0])
 
 
 @fault
 def freeze_in_copy(cluster):
-    _freeze_at(cluster, "in-copy")
+    freeze_at(cluster, "in-copy")
 
 
 @fault
 def freeze_holding_batch(cluster):
-    _freeze_at(cluster, "holding-batch")
+    freeze_at(cluster, "holding-batch")
 
 
 @fault

@@ -4,6 +4,7 @@ import pytest
 
 import puzzlemill
 from puzzlemill.models.queue import blame, leases, recovery, workers
+from puzzlemill.models.queue.leases import Holder
 from puzzlemill.worker.slot import Slot
 
 BOARD = "1 2 3/4 0 5"
@@ -18,7 +19,7 @@ def mill(database_url):
 
 def take(database, worker="w"):
     """As a slot begins."""
-    lease = leases.take(database, worker, 1)
+    lease = leases.take(database, Holder(worker, 1))
     if lease.lapses >= blame.LAPSES_TO_SUSPECT:
         assert leases.begin_trial(database, lease, worker)
     return lease
@@ -75,10 +76,10 @@ def test_a_suspect_is_run_alone(mill):
     vanish(database, blame.LAPSES_TO_SUSPECT)
     mill.submit([BOARD], priority=1)
     mill.submit([BOARD], priority=-1)
-    innocent, suspect = leases.take(database, "w", 1), leases.take(database, "w", 2)
+    innocent, suspect = leases.take(database, Holder("w", 1)), leases.take(database, Holder("w", 2))
     assert suspect.batch == suspected.id
     assert not leases.begin_trial(database, suspect, "w")
     leases.give_back(database, innocent)
-    assert leases.take(database, "w", 1) is None
-    assert leases.take(database, "another", 1)
+    assert leases.take(database, Holder("w", 1)) is None
+    assert leases.take(database, Holder("another", 1))
     assert leases.begin_trial(database, suspect, "w")

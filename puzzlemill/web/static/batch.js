@@ -4,7 +4,16 @@ import { changed, current, go, repaged } from "./address.js";
 import { badge, fill, h } from "./dom.js";
 import { histogramCard } from "./histogram.js";
 import { noWorker } from "./home.js";
-import { actions, headlineOf, isCheck, isMoving, meter, pace, scoreOf } from "./progress.js";
+import {
+  actions,
+  headlineOf,
+  isCheck,
+  isMoving,
+  meter,
+  pace,
+  scoreOf,
+  searches,
+} from "./progress.js";
 import { puzzlePanel } from "./puzzle.js";
 import { UNFILTERED, resultsCard } from "./results.js";
 import { call, poll } from "./server.js";
@@ -118,6 +127,7 @@ function overviewOf({ status, stats, isAbandoned }, onChange) {
       ),
       h("span.muted", `${pace(status)} · #${status.batch} · ${moment(status.created_at)}`),
     ),
+    searches(status),
     isAbandoned && noWorker(),
   ];
 }

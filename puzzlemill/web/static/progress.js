@@ -2,7 +2,7 @@
 
 import { ask, field, h, tell } from "./dom.js";
 import { call } from "./server.js";
-import { STATUSES, VERDICTS, duration, number, plural, roughly, titleOf } from "./words.js";
+import { STATUSES, VERDICTS, cut, duration, number, plural, roughly, titleOf } from "./words.js";
 
 const ACTIONS = {
   loading: ["delete"],
@@ -55,6 +55,29 @@ export function pace(status) {
   if (status.state === "running" && status.rate) parts.push(`${roughly(status.rate)} a second`);
   if (status.seconds_left) parts.push(`${duration(status.seconds_left)} left`);
   return parts.join(" · ");
+}
+
+/** A row for each puzzle that has been searched for a while, and has no result yet. */
+export function searches(status) {
+  if (!status.searches.length) return null;
+  const head = ["Long search", "Best so far", "At least", "Nodes", "Searched", "Left"];
+  const rows = status.searches.map((search) => {
+    const cells = [
+      `#${search.position}`,
+      search.answer === null ? "none yet" : number(search.answer),
+      number(search.lower_bound),
+      roughly(search.nodes),
+      duration(search.seconds),
+      search.seconds_left === null ? "unknown" : `about ${duration(search.seconds_left)}`,
+    ];
+    return h(
+      "tr",
+      { title: search.solution && cut(search.solution, 500) },
+      cells.map((cell) => h("td", cell)),
+    );
+  });
+  const headings = head.map((name) => h("th", { scope: "col" }, name));
+  return h("div.searches", h("table", h("thead", h("tr", headings)), h("tbody", rows)));
 }
 
 /** `onChange` is called with the action, once the server has taken it. */

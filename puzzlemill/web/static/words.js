@@ -17,6 +17,7 @@ export const titleOf = (status) => status.name ?? `Batch ${status.batch}`;
 
 export function duration(seconds) {
   for (const [size, unit] of [
+    [31557600, "years"],
     [86400, "days"],
     [3600, "h"],
     [60, "min"],

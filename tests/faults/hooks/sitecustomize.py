@@ -4,6 +4,7 @@ The test steers by files in the folder FAULT_CONTROLS. A trap is a file that the
 reach it takes away, leaving its own id and its chunk's in `caught`.
 """
 
+import json
 import os
 import signal
 import sys
@@ -78,7 +79,7 @@ def hook_working():
             time.sleep(float(control("pace").read_text()))
 
     @before(commits, "commit")
-    def _(database, lease, outcome, then):
+    def _(database, lease, outcome, holder):
         global chunk_in_hand
         chunk_in_hand, rows = lease.chunk, outcome.results
         if outcome.count > 1:
@@ -97,6 +98,21 @@ def hook_working():
 
     if control("no-fence").exists():
         commits._fence = no_fence
+
+
+def hook_tiny_parts():
+    import tiny_parts
+
+    from puzzlemill.solvers.search import Search
+
+    tiny_parts.install()
+    tiny_parts.TinySearcher.pause = 0.05
+    tiny_parts.TinySearcher.skips = control("drop-parts").exists()
+
+    @before(Search, "result")
+    def _(search):
+        with control("iterations").open("a") as file:
+            file.write(json.dumps([search.solution, search.iterations]) + "\n")
 
 
 def hook_pool():
@@ -130,5 +146,7 @@ if __name__ == "sitecustomize":
         hook_working()
     if "puzzlemill.worker.pool" in sys.orig_argv:
         hook_pool()
+        if control("tiny-parts").exists():
+            hook_tiny_parts()
     if "submit" in sys.orig_argv:
         hook_loading()

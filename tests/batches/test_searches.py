@@ -1,0 +1,197 @@
+"""Long searches on the queue, one turn at a time. Each turn counts as a second of search."""
+
+import json
+import random
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+import puzzlemill
+from puzzlemill.models.queue import commits, leases, workers
+from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.search import Search
+from puzzlemill.worker import searches
+from puzzlemill.worker.presence import Presence
+from puzzlemill.worker.slot import Slot
+from tests.check.running import run
+from tests.faults.hooks import tiny_parts
+from tests.faults.hooks.tiny_parts import BOARDS, TinySearcher
+from tests.faults.workload import check_balance, sql
+
+BOARD = BOARDS[0]
+
+
+@pytest.fixture(scope="module")
+def truth():
+    """The solution of the complete table, and the nodes of each iteration of an unsplit search."""
+    return puzzlemill.solve(BOARD).solution, tiny_parts.unsplit(BOARD).iterations
+
+
+@pytest.fixture
+def ends(truth, monkeypatch):
+    """The states from which results were made."""
+    states, result = [], Search.result
+    tiny_parts.install(monkeypatch.setattr)
+    monkeypatch.setattr(Search, "result", lambda search: states.append(search) or result(search))
+    monkeypatch.setattr(searches, "LONE_TURN", 0)
+    return states
+
+
+def slot_of(mill, slots):
+    """One slot of a worker that is said to have so many."""
+    presence = Presence(mill._database, slots)
+    presence.attend()
+    return Slot(mill._database, presence.name)
+
+
+def drain(slot):
+    return len(list(iter(slot.work_chunk, None)))
+
+
+def parts(mill):
+    return sql(mill._database, "SELECT id FROM chunks WHERE part IS NOT NULL")
+
+
+def work_until_cut_up(mill, slot):
+    while len(parts(mill)) < 4:
+        assert slot.work_chunk()
+
+
+def assert_proven(batch, truth, ends):
+    result = batch.result(1)
+    assert (result.solution, ends[-1].iterations) == truth
+    assert result.optimal
+    assert not sql(batch._database, "SELECT 1 FROM chunks UNION SELECT 1 FROM searches")
+
+
+def test_parts_that_end_in_any_order_cover_each_iteration_exactly_once(mill, truth, ends):
+    slot, dice, database = slot_of(mill, 6), random.Random(1), mill._database
+    batch = mill.submit([BOARD], time_limit=None)
+    slot.work_chunk()
+    held, most = [], 0
+    while parts(mill):
+        while len(held) < 6 and (lease := leases.take(database, slot._holder)):
+            held.append((lease, searches.work_part(database, lease, Budget())))
+        most = max(most, len(held))
+        lease, commit = held.pop(dice.randrange(len(held)))
+        assert commits.commit(database, lease, commit).is_stored
+        assert not commits.commit(database, lease, commit).is_stored
+    drain(slot)
+    assert most == 6
+    assert_proven(batch, truth, ends)
+
+
+def test_threads_share_a_search(mill, truth, ends):
+    batch = mill.submit([BOARD], time_limit=None)
+    batch.wait(120, workers=3)
+    assert_proven(batch, truth, ends)
+
+
+def test_as_many_boards_as_slots_are_not_split(mill, ends):
+    slot = slot_of(mill, 2)
+    mill.submit(BOARDS[:2], time_limit=None)
+    for _ in range(8):
+        assert slot.work_chunk()
+        assert not parts(mill)
+
+
+def test_a_lost_part_has_its_iteration_searched_again(mill, truth, ends, caplog):
+    slot, batch = slot_of(mill, 4), mill.submit([BOARD], time_limit=None)
+    work_until_cut_up(mill, slot)
+    with mill._database.write() as connection:
+        connection.exec_driver_sql(f"DELETE FROM chunks WHERE id = {parts(mill)[1][0]}")
+    drain(slot)
+    assert "was lost" in caplog.text
+    assert_proven(batch, truth, ends)
+
+
+@pytest.mark.parametrize("steer", ["pause", "cancel", "retry"])
+def test_steering_loses_nothing_and_the_search_is_seen_meanwhile(mill, truth, ends, steer):
+    slot, batch = slot_of(mill, 4), mill.submit([BOARD], time_limit=None)
+    while not batch.status().searches or len(parts(mill)) < 3:
+        assert slot.work_chunk()
+    [before] = batch.status().searches
+    leases.take(mill._database, slot._holder)
+    getattr(batch, steer)()
+    workers.free_chunks(mill._database, slot._holder.worker)
+    check_balance(mill._database)
+    [seen] = json.loads(run(f"status {batch.id} --to json").stdout)["searches"]
+    assert (seen["position"], seen["nodes"], seen["seconds"]) == (1, before.nodes, before.seconds)
+    assert seen["nodes"] > 0 and seen["seconds"] > 5 and seen["seconds_left"] > 0
+    assert f"{before.nodes:,}" in run("status").stdout
+    batch.resume()
+    drain(slot)
+    assert_proven(batch, truth, ends)
+    assert batch.status().searches == []
+
+
+@pytest.mark.parametrize("slots", [1, 4])
+def test_short_runs_prove_what_one_long_run_does(mill, truth, ends, slots):
+    slot = slot_of(mill, slots)
+    batch = mill.submit([BOARD], time_limit=8, fields=["nodes", "seconds"])
+    drain(slot)
+    runs = [batch.result(1)]
+    while batch.retry():
+        drain(slot)
+        runs.append(batch.result(1))
+    assert len(runs) > 2
+    assert runs[1].seconds - runs[0].seconds == 8
+    assert runs[-1].nodes == ends[-1].nodes
+    assert_proven(batch, truth, ends)
+
+
+def test_a_small_batch_starts_within_a_turn_of_a_shared_search(mill, ends):
+    slot = slot_of(mill, 4)
+    mill.submit([BOARD], time_limit=None)
+    work_until_cut_up(mill, slot)
+    small = mill.submit(["1 2/0 3"])
+    slot.work_chunk()
+    assert small.status().state == "done"
+
+
+def test_a_worker_without_the_tables_joins_only_if_nobody_has_them(mill, truth, ends, monkeypatch):
+    equipped, lacking = slot_of(mill, 1), slot_of(mill, 1)
+    batch = mill.submit([BOARD], time_limit=None)
+    with monkeypatch.context() as patch:
+        patch.setattr(TinySearcher, "grade", 1)
+        work_until_cut_up(mill, equipped)
+    before = sql(mill._database, "SELECT state FROM searches")
+    assert drain(lacking) == 1
+    assert sql(mill._database, "SELECT state FROM searches") == before
+    assert leases.waiting_for(mill._database, lacking._holder.worker, 1) == 0
+    workers.retire(mill._database, equipped._holder.worker)
+    with mill._database.write() as connection:
+        connection.exec_driver_sql("UPDATE abstentions SET until = 0")
+    drain(lacking)
+    assert_proven(batch, truth, ends)
+
+
+def test_a_part_that_raises_fails_its_puzzle_and_a_retry_goes_on(mill, truth, ends, monkeypatch):
+    slot, batch = slot_of(mill, 4), mill.submit([BOARD], time_limit=None)
+    work_until_cut_up(mill, slot)
+    with monkeypatch.context() as patch:
+        patch.setattr(TinySearcher, "work", lambda *_: 1 / 0)
+        drain(slot)
+    assert "ZeroDivisionError" in batch.result(1).message
+    assert batch.retry() == 1
+    drain(slot)
+    assert_proven(batch, truth, ends)
+
+
+def test_a_damaged_state_is_searched_anew(mill, truth, ends):
+    slot, batch = slot_of(mill, 4), mill.submit([BOARD], time_limit=None)
+    work_until_cut_up(mill, slot)
+    with mill._database.write() as connection:
+        connection.exec_driver_sql("UPDATE searches SET state = 'cut sh'")
+    drain(slot)
+    assert_proven(batch, truth, ends)
+
+
+def test_a_delete_in_mid_search_leaves_nothing(mill, ends):
+    slot, batch = slot_of(mill, 4), mill.submit([BOARD], time_limit=None)
+    work_until_cut_up(mill, slot)
+    with ThreadPoolExecutor(1) as other:
+        draining = other.submit(drain, slot)
+        batch.delete()
+        draining.result(60)
+    assert not sql(mill._database, "SELECT 1 FROM chunks UNION SELECT 1 FROM searches")
