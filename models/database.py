@@ -30,21 +30,26 @@ POSTGRESQL_OPTIONS = {
     "keepalives_count": 3,
     "tcp_user_timeout": 15_000,
 }
-# And without these the server keeps a vanished worker's connections for hours.
+# A session keeps its plans. One that was made while the queue was short must suit a long one too.
+PLAN_SETTINGS = ("enable_seqscan", "enable_bitmapscan")
+# Without the first three the server keeps a vanished worker's connections for hours.
 SESSION_SETTINGS = {
     "tcp_keepalives_idle": 30,
     "tcp_keepalives_interval": 10,
     "tcp_keepalives_count": 3,
     "jit": "off",
+    **dict.fromkeys(PLAN_SETTINGS, "off"),
     # Not an option of the connection, which a pooler would leave behind for other clients.
     "application_name": APPLICATION,
 }
+PATIENCE_SETTING = "idle_in_transaction_session_timeout"
 # A reader may be slow to take in an answer, and holds up no writer, so it gets many leases' time.
 READER_LEASES = 30
-PATIENCE_SETTING = "idle_in_transaction_session_timeout"
-LEISURE_SETTINGS = {PATIENCE_SETTING: 0, "application_name": f"'{APPLICATION} export'"}
-# A session keeps its plans. One that was made while the queue was short must suit a long one too.
-WRITER_SETTINGS: dict[str, object] = {"enable_seqscan": "off", "enable_bitmapscan": "off"}
+LEISURE_SETTINGS = {
+    PATIENCE_SETTING: 0,
+    "application_name": f"'{APPLICATION} export'",
+    **dict.fromkeys(PLAN_SETTINGS, "on"),
+}
 
 
 def lease_seconds() -> float:
@@ -61,7 +66,7 @@ def driver_of(connection: Connection) -> Any:
 
 
 def _session() -> dict[str, object]:
-    return {**SESSION_SETTINGS, PATIENCE_SETTING: int(READER_LEASES * lease_seconds() * 1000)}
+    return {**SESSION_SETTINGS, PATIENCE_SETTING: int(lease_seconds() * 1000)}
 
 
 class Statement:
@@ -70,25 +75,39 @@ class Statement:
     That halves its cost. Values are not converted on the way, and rows are plain tuples.
     """
 
-    def __init__(self, clause: ClauseElement) -> None:
-        self._clause = clause
+    def __init__(
+        self,
+        clause: ClauseElement,
+        *,
+        sqlite: ClauseElement | None = None,
+        then: "Statement | None" = None,
+    ) -> None:
+        """`then` is a write that always follows. PostgreSQL takes the two in one round trip."""
+        self._clauses = {"postgresql": clause, "sqlite": clause if sqlite is None else sqlite}
+        self._then = then
         self._compiled: dict[str, tuple[str, dict[str, Any], list[str] | None]] = {}
 
     def run(self, connection: Connection, **values: Any) -> Any:
         """Returns the driver's cursor."""
         sql, [bound] = self._bind(connection, [values])
-        return driver_of(connection).execute(sql, bound)
+        cursor = driver_of(connection).execute(sql, bound)
+        if self._then and connection.dialect.name == "sqlite":
+            self._then.run(connection, **values)
+        return cursor
 
     def run_for_each(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> None:
-        if len(rows) == 1:
-            self.run(connection, **rows[0])
-        elif rows:
+        if rows:
             driver_of(connection).cursor().executemany(*self._bind(connection, rows))
 
     def _bind(self, connection: Connection, rows: Sequence[Mapping[str, Any]]) -> tuple[str, Any]:
         if (name := connection.dialect.name) not in self._compiled:
-            made: Any = self._clause.compile(dialect=connection.dialect)
-            self._compiled[name] = made.string, made.params, made.positiontup
+            made: Any = self._clauses[name].compile(dialect=connection.dialect)
+            sql = made.string
+            if self._then and name == "postgresql":
+                # It runs a WITH that nothing reads after the main statement.
+                later = self._then._clauses[name].compile(dialect=connection.dialect)
+                sql = f"WITH later AS ({later}) {sql}"
+            self._compiled[name] = sql, made.params, made.positiontup
         sql, constants, order = self._compiled[name]
         named = [{**constants, **row} for row in rows]
         return sql, named if order is None else [[row[key] for key in order] for row in named]
@@ -113,7 +132,8 @@ class Database:
         """Each statement sees its own moment."""
         with self._plain_errors(), self._engine.connect() as connection:
             if connection.info.get("pooled"):
-                self._begin_on_postgresql(connection, {})
+                patience = int(READER_LEASES * lease_seconds() * 1000)
+                self._begin_on_postgresql(connection, {PATIENCE_SETTING: patience})
             yield connection
 
     @contextmanager
@@ -133,8 +153,7 @@ class Database:
                 self._begin_on_sqlite(connection, durable)
             else:
                 haste = {} if durable else {"synchronous_commit": "off"}
-                patience = {PATIENCE_SETTING: int(lease_seconds() * 1000)}
-                self._begin_on_postgresql(connection, WRITER_SETTINGS | patience | haste)
+                self._begin_on_postgresql(connection, haste)
             try:
                 yield connection
                 connection.commit()

@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
@@ -28,11 +28,15 @@ def run(bench: Bench) -> None:
 
 
 @contextmanager
-def _cluster(
-    bench: Bench, postgres: Postgres, redis: Redis, workers: int
+def running_workers(
+    bench: Bench,
+    postgres: Postgres,
+    redis: Redis,
+    workers: int,
+    more: Mapping[str, str] | None = None,
 ) -> Iterator[dict[str, str]]:
     url = postgres.new_database()
-    env = {"PUZZLEMILL_DATABASE_URL": url, "PUZZLEMILL_BROKER_URL": redis.url}
+    env = {"PUZZLEMILL_DATABASE_URL": url, "PUZZLEMILL_BROKER_URL": redis.url, **(more or {})}
     with ExitStack() as running, product.connect(url) as mill:
         for _ in range(workers):
             running.enter_context(Worker(env, bench.scratch / "worker.log"))
@@ -52,7 +56,7 @@ def _submit_to_done(path: Path, env: dict[str, str], *options: object) -> float:
 
 def _lookups(bench: Bench, postgres: Postgres, redis: Redis) -> None:
     count, few = (5_000, 50) if bench.quick else (1_000_000, 5_000)
-    with _cluster(bench, postgres, redis, 2) as env:
+    with running_workers(bench, postgres, redis, 2) as env:
         _submit_to_done(board_file(count // 5), env)  # the workers load their kernels
         ours = [count / _submit_to_done(board_file(count), env) for _ in range(bench.repeats())]
     name = f"{count:,} 3x3 boards on two workers"
@@ -112,7 +116,7 @@ def _searches(bench: Bench, postgres: Postgres, redis: Redis) -> None:
     count, limit = (10, 0) if bench.quick else (80_000, 10)
     times: dict[int, list[float]] = {1: [], 2: []}
     for workers in [1, 2] * bench.repeats(2):
-        with _cluster(bench, postgres, redis, workers) as env:
+        with running_workers(bench, postgres, redis, workers) as env:
             for size in (count // 10, count):  # the first loads the tables
                 taken = _submit_to_done(board_file(size, side=4), env, "--time-limit", limit)
             times[workers].append(taken)

@@ -22,8 +22,8 @@ from puzzlemill.models.schema import batches, chunks, payloads, result_rows, sou
 RATE_WINDOW_SECONDS = 30
 UNKNOWN_FILE = -1  # the number in `sources` for records whose file is lost with their chunk
 
-_FENCE = Statement(delete(chunks).where(leases.HOLDS))
 _REMOVE_PAYLOAD = Statement(delete(payloads).where(payloads.c.chunk == bindparam("chunk")))
+_FENCE = Statement(delete(chunks).where(leases.HOLDS), then=_REMOVE_PAYLOAD)
 
 _row = batches.c
 _done, _width = _row.done + bindparam("more"), bindparam("width", type_=_row.widest.type)
@@ -40,7 +40,8 @@ _ADVANCE = Statement(
         older_done=case((_is_stale, _row.newer_done), else_=_row.older_done),
         newer_at=case((_is_stale, Now()), else_=_row.newer_at),
         newer_done=case((_is_stale, _done), else_=_row.newer_done),
-    )
+    ),
+    then=tallies.ADD,
 )
 
 
@@ -80,6 +81,7 @@ def commit(database: Database, lease: Lease, new: Commit, holder: Holder | None 
     with database.as_only_writer():
         with database.write(durable=durable) as connection:
             if not _fence(connection, lease):
+                connection.rollback()
                 return Receipt(False)
             if new.on_search:
                 new.on_search(SharedSearch(connection, lease.batch, lease.first_position))
@@ -107,7 +109,6 @@ def _store(
     connection: Connection, lease: Lease, new: Commit, insert: Callable[[Connection], None] | None
 ) -> None:
     batch = lease.batch
-    _REMOVE_PAYLOAD.run(connection, chunk=lease.chunk)
     if new.results and insert:
         if lease.redo:
             old = result_rows.c.position.in_(new.results.values("position"))
@@ -121,11 +122,11 @@ def _store(
 
 def _count_in(connection: Connection, batch: int, new: Commit) -> bool:
     """False if the batch takes no more results."""
-    if _ADVANCE.run(connection, of=batch, more=new.count, width=new.widest).rowcount != 1:
+    counts = {"more": new.count, "width": new.widest, "tally": tallies.as_json(new.tally)}
+    if _ADVANCE.run(connection, of=batch, **counts).rowcount != 1:
         return False
     if new.results and new.results.columns.get("file") == UNKNOWN_FILE:
         source = {"batch": batch, "file": UNKNOWN_FILE, "name": "(unknown)"}
         connection.execute(upsert(connection, sources).on_conflict_do_nothing(), source)
-    tallies.add(connection, batch, new.tally)
     proofs.add(connection, new.proofs)
     return True

@@ -1,28 +1,34 @@
 """Running counts of a batch's results, kept in the transaction that stores them."""
 
+import json
 from collections.abc import Sequence
 
-from sqlalchemy import Connection, select, text
+from sqlalchemy import select, text
 
 from puzzlemill.models.database import Database, Statement
 from puzzlemill.models.new_rows import Tally
 from puzzlemill.models.schema import tallies
 
-_ADD = Statement(
-    text("""
-        INSERT INTO tallies (batch, facet, label, count) VALUES (:batch, :facet, :label, :count)
-        ON CONFLICT (batch, facet, label) DO UPDATE SET count = tallies.count + excluded.count
-    """)
+# It takes the batch as `of`, and a `tally` from `as_json`.
+_ADD = """
+    INSERT INTO tallies (batch, facet, label, count)
+    SELECT :of, {0}, {1}, CAST({2} AS BIGINT) FROM {rows} WHERE true
+    ON CONFLICT (batch, facet, label) DO UPDATE SET count = tallies.count + excluded.count
+"""
+ADD = Statement(
+    text(
+        _ADD.format(
+            *(f"value ->> {n}" for n in range(3)), rows="json_array_elements(CAST(:tally AS json))"
+        )
+    ),
+    sqlite=text(
+        _ADD.format(*(f"json_extract(value, '$[{n}]')" for n in range(3)), rows="json_each(:tally)")
+    ),
 )
 
 
-def add(connection: Connection, batch: int, tally: Tally) -> None:
-    rows = [
-        {"batch": batch, "facet": facet, "label": label, "count": count}
-        for (facet, label), count in tally.items()
-        if count
-    ]
-    _ADD.run_for_each(connection, rows)
+def as_json(tally: Tally) -> str:
+    return json.dumps([(*key, count) for key, count in tally.items() if count])
 
 
 def read(database: Database, batch: int, facets: Sequence[str]) -> dict[str, dict[str, int]]:

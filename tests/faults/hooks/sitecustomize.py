@@ -56,9 +56,9 @@ def hook_working():
     import psycopg
     from sqlalchemy import delete
 
+    from puzzlemill.models import proofs
     from puzzlemill.models.queue import commits
-    from puzzlemill.models.results import tallies
-    from puzzlemill.models.schema import chunks
+    from puzzlemill.models.schema import chunks, payloads
     from puzzlemill.solvers import kinds
 
     @before(kinds, "solve")
@@ -90,10 +90,11 @@ def hook_working():
             raise ValueError("an injected fault")
 
     before(psycopg.Copy, "finish")(lambda *_: trap("in-copy"))
-    before(tallies, "add")(lambda *_: trap("holding-batch"))
+    before(proofs, "add")(lambda *_: trap("holding-batch"))
 
     def no_fence(connection, lease):
         connection.execute(delete(chunks).where(chunks.c.id == lease.chunk))
+        connection.execute(delete(payloads).where(payloads.c.chunk == lease.chunk))
         return True
 
     if control("no-fence").exists():
