@@ -9,7 +9,7 @@ import pytest
 import puzzlemill
 from puzzlemill.models.queue import commits, leases, workers
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.search import Search
+from puzzlemill.solvers.search import Part, Search
 from puzzlemill.worker import searches
 from puzzlemill.worker.presence import Presence
 from puzzlemill.worker.slot import Slot
@@ -195,3 +195,19 @@ def test_a_delete_in_mid_search_leaves_nothing(mill, ends):
         batch.delete()
         draining.result(60)
     assert not sql(mill._database, "SELECT 1 FROM chunks UNION SELECT 1 FROM searches")
+
+
+def test_only_a_whole_iteration_may_choose_its_tree(mill, ends, monkeypatch):
+    """A searcher picks a direction while nothing is done. Pieces of two trees prove nothing."""
+
+    def work(searcher, search, part, *rest):
+        if not part.attempt:
+            is_whole[bool(search.done)].add(part == Part(part.bound))
+        return real(searcher, search, part, *rest)
+
+    is_whole, real = {False: set(), True: set()}, TinySearcher.work
+    monkeypatch.setattr(TinySearcher, "work", work)
+    slot = slot_of(mill, 4)
+    mill.submit([BOARD], time_limit=20)
+    drain(slot)
+    assert is_whole == {False: {True}, True: {False}}
