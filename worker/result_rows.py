@@ -140,7 +140,7 @@ def _from_solver(answers: Answers, name: str) -> list[Any]:
     column = getattr(answers, name)
     if DECLARED[name].type is float:
         column = column.astype(np.float64).round(DECIMALS)
-    values = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
+    values: list[Any] = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
     for row in np.flatnonzero(answers.status >= Status.INVALID).tolist():
         values[row] = None
     return values

@@ -8,28 +8,26 @@ is searched beyond it counts as waste.
 
 import heapq
 import math
+import statistics
 from collections import Counter, defaultdict
 from itertools import count, pairwise
 from random import Random
 
 from benchmarks.harness import Bench
+from puzzlemill.solvers import kinds
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.kinds import KINDS
-from puzzlemill.solvers.puzzles import Puzzle
-from puzzlemill.solvers.search import END, START, Outcome, Part, Search
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.search import Outcome, Part, Search
 from puzzlemill.worker import searches
 from puzzlemill.worker.slot import CHECK_SECONDS
+from tests.sliding import reference
 
 ROW_SECONDS = 0.003  # for which a commit holds the search's row, so that others wait
 OTHER_SECONDS = 0.01  # of a slot's time for each part, to read the search and to cut the range
 WAKE_SECONDS = 0.05  # until an idle slot takes a new part
 
-# Each with a bound far enough above its estimate for a tree of some millions of nodes.
-BOARDS = {
-    "14 13 15 7/11 12 9 5/6 0 2 1/4 8 10 3": 53,
-    "13 5 4 10/9 12 8 14/2 3 7 1/0 15 11 6": 53,
-}
-CUTS_A_BOARD = 6
+BOARDS, NODES = 4, 3_000_000  # random 5x5 boards are cut in their first iteration of this size
 
 Shares = dict[int, list[list[float]]]  # by the number of pieces asked for
 
@@ -50,27 +48,38 @@ def run(bench: Bench) -> None:
 
 
 def _record(bench: Bench) -> tuple[Shares, float]:
-    """Cut a range as a worker does, count the nodes of each piece, and go on with the largest."""
+    """On this machine's tables, if it has any."""
     shares: Shares = defaultdict(list)
-    growths = []
-    for board in list(BOARDS)[: bench.repeats(len(BOARDS))]:
-        searcher = KINDS["sliding"].searcher(Puzzle("sliding", board, 4, 4, "goal=blank-first"))
+    growths = [
+        _record_board(seed, NODES // (30 if bench.quick else 1), shares)
+        for seed in range(bench.repeats(BOARDS))
+    ]
+    return shares, statistics.geometric_mean(growths)
 
-        def nodes_in(part: Part, searcher=searcher) -> int:
-            return searcher.work(Search(part.bound, math.inf), part, Budget(), math.inf).nodes
 
-        bound = BOARDS[board] - 4 * bench.quick
-        growths.append(nodes_in(Part(bound)) / nodes_in(Part(bound - 2)))
-        for pieces in searches.PIECES, searches.MOST_PIECES:
-            part = Part(bound, START, END)
-            for _ in range(2):
-                begun = Outcome(part, part.start, 0.0)
-                cuts = searcher.split(Search(bound, math.inf), begun, pieces, Budget()).cuts
-                parts = [Part(bound, *ends) for ends in pairwise([part.start, *cuts, part.end])]
-                sizes = [nodes_in(piece) for piece in parts]
-                shares[pieces].append([size / sum(sizes) for size in sizes])
-                part = parts[sizes.index(max(sizes))]
-    return shares, sum(growths) / len(growths)
+def _record_board(seed: int, enough: int, shares: Shares) -> float:
+    """Cut a range as a worker does, count the nodes of each piece, and go on with the largest."""
+
+    def nodes_in(part: Part) -> int:
+        return searcher.work(search, part, Budget(), math.inf).nodes
+
+    board = reference.scrambled(reference.ordered(5, 5), 5, 1000, Random(seed))
+    puzzle = Puzzle("sliding", reference.one_line(board, 5), 5, 5)
+    searcher = KINDS[puzzle.kind].searcher(puzzle)
+    search = Search(0, math.inf, done=searches.UNDER_WAY)
+    bound, counts = kinds.solve(Puzzles.of([puzzle]), Budget(0))[0].lower_bound - 2, [0]
+    while counts[-1] < enough:
+        search = search._replace(bound=(bound := bound + 2))
+        counts.append(nodes_in(Part(bound)))
+    for pieces in searches.PIECES, searches.MOST_PIECES:
+        part = Part(bound)
+        for _ in range(3):
+            cuts = searcher.split(search, Outcome(part, part.start, 0.0), pieces, Budget()).cuts
+            parts = [Part(bound, *ends) for ends in pairwise([part.start, *cuts, part.end])]
+            sizes = [nodes_in(piece) for piece in parts]
+            shares[pieces].append([size / sum(sizes) for size in sizes])
+            part = parts[sizes.index(max(sizes))]
+    return counts[-1] / counts[-2]
 
 
 class Cluster:

@@ -14,7 +14,6 @@ from typing import Any, NamedTuple
 from sqlalchemy import (
     ColumnElement,
     Connection,
-    Row,
     bindparam,
     delete,
     exists,
@@ -141,7 +140,7 @@ def recall_parts(connection: Connection, batch: int) -> None:
         connection.execute(longer, {"of": batch, "at": position})
 
 
-def long_ones(database: Database, batch: int | None, seconds: float) -> Sequence[Row[Any]]:
+def long_ones(database: Database, batch: int | None, seconds: float) -> Sequence[Any]:
     """The batch, position, state and busy slots of each open search of over so many seconds."""
     its = (chunks.c.batch == searches.c.batch) & (chunks.c.first_position == searches.c.position)
     busy = select(func.count()).where(its, chunks.c.worker.is_not(None)).scalar_subquery()

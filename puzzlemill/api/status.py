@@ -45,9 +45,9 @@ class SearchStatus(_Report):
     def of(position: int, search: Search, cores: int) -> SearchStatus:
         estimate = search.seconds_left()
         left = min(search.allowance, math.inf if estimate is None else estimate) / max(cores, 1)
-        best = (search.answer, search.solution) if search.answer >= 0 else (None, None)
-        times = search.seconds, None if math.isinf(left) else left
-        return SearchStatus(position, *best, search.bound, search.nodes, *times)
+        answer, solution = (search.answer, search.solution) if search.answer >= 0 else (None, None)
+        effort = search.nodes, search.seconds, None if math.isinf(left) else left
+        return SearchStatus(position, answer, solution, search.bound, *effort)
 
 
 @dataclass(frozen=True)
