@@ -14,7 +14,8 @@ searched again from its start.
 
 import json
 import logging
-from collections.abc import Iterable, Sequence
+import random
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -37,9 +38,13 @@ from puzzlemill.worker import turn
 from puzzlemill.worker.chunk import Chunk
 
 LONE_TURN = 2.0  # seconds, for a puzzle that is alone in its chunk and is not to be shared
-LEAST_TURN = 0.25  # for a range. With less, the lease and the commit would cost too great a share.
+# A range's turn is at least this long, or its lease and commit would cost too great a share.
+LEAST_TURN = 0.25
+# The commits of one search's parts pass one by one, so in a crowd each slot must commit less often.
+TURN_A_SLOT, LONGEST_TURN = 0.02, 8.0
 HASTY_TURN = 0.03  # for a range while no other waits, since slots may be idle
-PIECES, MOST_PIECES = 3, 16  # into which the rest of a range is cut: as a rule, and in haste
+PIECES, MOST_PIECES = 3, 4  # into which the rest of a range is cut: as a rule, and in haste
+CROWD = 256  # slots. With more, only about so many at a time cut their turns short for idle ones.
 OFFER_SECONDS = 3.0  # for which a new search is left to workers that may have its tables
 LEDGER_SIZE = 1 << 63
 # In place of the ranges that are done, while others are out: one that lies beyond the tree. It
@@ -57,12 +62,22 @@ def is_to_share(lease: Lease, just_finished: int = 0) -> bool:
     return 0 < lease.puzzles_left - just_finished < lease.slots
 
 
-def pace(search: Search, slots: int, in_haste: bool) -> tuple[float, int]:
-    """The seconds for which to work a range, and the pieces to cut the rest of it into."""
+def turn_seconds(search: Search, slots: int, in_haste: bool) -> float:
+    """How long to work a range."""
+    least = min(max(LEAST_TURN, TURN_A_SLOT * slots), LONGEST_TURN, search.allowance / slots)
+    return HASTY_TURN if in_haste else max(search.turn_seconds(slots), least)
+
+
+def pieces_for(slots: int, in_haste: bool) -> int:
+    """How many pieces to cut the rest of a range into."""
     if in_haste:
-        return HASTY_TURN, min(max(2 * slots, PIECES), MOST_PIECES)
-    seconds = max(search.turn_seconds(slots), min(LEAST_TURN, search.allowance / slots))
-    return seconds, PIECES
+        return MOST_PIECES
+    return PIECES if slots <= CROWD else 2
+
+
+def makes_way(slots: int, chance: Callable[[], float] = random.random) -> bool:
+    """Whether a slot cuts its turn short, on finding that no part waits."""
+    return chance() * slots < CROWD
 
 
 class ChunkSearches:
@@ -155,10 +170,10 @@ def work_part(database: Database, lease: Lease, budget: Budget) -> Commit | None
     _abstain_if_outclassed(database, lease, stored, search, searcher)
     slots, in_haste = max(lease.slots, 1), not leases.standing(database, lease).others_wait
     try:
-        outcome = searcher.work(search, part, budget, pace(search, slots, in_haste)[0])
+        outcome = searcher.work(search, part, budget, turn_seconds(search, slots, in_haste))
         in_haste |= budget.turn_is_over
         if not part.attempt and slots > 1:
-            outcome = searcher.split(search, outcome, pace(search, slots, in_haste)[1], budget)
+            outcome = searcher.split(search, outcome, pieces_for(slots, in_haste), budget)
     except Interrupted:
         return None
     step = _Step(lease, searcher, part, outcome)

@@ -161,7 +161,7 @@ class Slot:
 
     def _keep(self, lease: Lease, budget: Budget) -> None:
         is_held, others_wait = leases.standing(self._database, lease)
-        if lease.part and not others_wait:
+        if lease.part and not others_wait and searches.makes_way(lease.slots):
             budget.end_turn()  # slots may be idle, so the range is cut up now
         if not is_held:
             budget.cancel()

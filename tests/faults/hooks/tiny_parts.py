@@ -28,7 +28,7 @@ class TinySearcher(searchers.BoardSearcher):
         return outcome._replace(seconds=1.0)
 
     def split(self, search, outcome, pieces, budget):
-        return super().split(search, outcome, min(pieces, 4), budget)._replace(seconds=1.0)
+        return super().split(search, outcome, pieces, budget)._replace(seconds=1.0)
 
     def table_grade(self):
         return self.grade
