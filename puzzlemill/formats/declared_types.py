@@ -4,7 +4,7 @@ Values travel as JSON, which has no dates, decimals or narrow numbers.
 """
 
 import base64
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from typing import Any
 
 import pyarrow as pa
@@ -51,9 +51,12 @@ def declared_in(types: Collection[str]) -> pa.DataType | None:
 def cells_of(column: pa.Array) -> list[Any]:
     """The nearest values that JSON has."""
     try:
-        cells: list[Any] = column.to_pylist()
-    except (ValueError, OverflowError):  # a time in nanoseconds, or a date that Python lacks
-        cells = column.cast(_times_as_text(column.type)).to_pylist()
+        # Arrow hands nanoseconds to pandas if that is installed, and pandas spells them otherwise.
+        has_nanoseconds = "[ns" in str(column.type)
+        exact = column.cast(_retyped(column.type, _in_microseconds)) if has_nanoseconds else column
+        cells: list[Any] = exact.to_pylist()
+    except (ValueError, OverflowError):  # a part of a microsecond, or a date that Python lacks
+        cells = column.cast(_retyped(column.type, lambda _: pa.string())).to_pylist()
     inner = column.type
     while hasattr(inner, "value_type"):
         inner = inner.value_type
@@ -61,17 +64,25 @@ def cells_of(column: pa.Array) -> list[Any]:
     return cells if is_json else list(map(values.simple, cells))
 
 
-def _times_as_text(declared: pa.DataType) -> pa.DataType:
-    """The same type with text in place of each date and time, however deep it lies."""
+def _retyped(declared: pa.DataType, new: Callable[[pa.DataType], pa.DataType]) -> pa.DataType:
+    """The same type with a new one in place of each date and time, however deep it lies."""
     if pa.types.is_struct(declared):
-        return pa.struct([field.with_type(_times_as_text(field.type)) for field in declared])
+        return pa.struct([field.with_type(_retyped(field.type, new)) for field in declared])
     if pa.types.is_map(declared):
-        return pa.map_(_times_as_text(declared.key_type), _times_as_text(declared.item_type))
+        return pa.map_(_retyped(declared.key_type, new), _retyped(declared.item_type, new))
     if pa.types.is_dictionary(declared):
-        return _times_as_text(declared.value_type)
+        return _retyped(declared.value_type, new)
     if hasattr(declared, "value_type"):
-        return pa.large_list(_times_as_text(declared.value_type))
-    return pa.string() if pa.types.is_temporal(declared) else declared
+        return pa.large_list(_retyped(declared.value_type, new))
+    return new(declared) if pa.types.is_temporal(declared) else declared
+
+
+def _in_microseconds(time: pa.DataType) -> pa.DataType:
+    if getattr(time, "unit", None) != "ns":
+        return time
+    if pa.types.is_timestamp(time):
+        return pa.timestamp("us", time.tz)
+    return pa.duration("us") if pa.types.is_duration(time) else pa.time64("us")
 
 
 def restored(cells: list[Any], declared: pa.DataType) -> pa.Array | None:

@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 MAX_TIME = 10**18
 _LARGE = 100  # with more cells than this, `recognises` may be shown only the first
 # Each cell's meaning, and the characters that people use for it. Ours comes first.
-_SPELLINGS = {"start": "SAP@", "door": "DEeFfGgTtB", "wall": "X#*1W█", "floor": ".0_-"}
+_SPELLINGS = {"start": "SAP@", "door": "DEeFfGgTtB$", "wall": "X#*1W█", "floor": ".0_-"}
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}([,' _]\d{3})+", re.A)
 _POINT_OR_THOUSANDS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+", re.A)
 

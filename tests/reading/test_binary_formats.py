@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+import subprocess
 import sys
 import zipfile
 
@@ -14,6 +15,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.solvers.sliding.kind import GOAL
 from tests.reading.files import edited, npy, parquet, with_shared_strings, xlsx
 from tests.reading.support import BIG, INVALID, SMALL, A, B, C, nested, read, tiles
+from tests.support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -201,3 +203,20 @@ def test_nanoseconds_at_any_depth():
 def test_field_names_in_a_version_3_npy_header():
     array = np.array([(A, 1)], [("board", "U20"), ("难度é", int)])
     assert read(npy(array)).rows[0].extra == {"难度é": 1}
+
+
+def test_parquet_is_read_without_pandas():
+    data = parquet(
+        board=[A],
+        moment=pa.array([1000], pa.timestamp("ns")),
+        span=pa.array([10**9], pa.duration("ns")),
+        note=["x"],
+    )
+    extra = {"moment": "1970-01-01T00:00:00.000001", "span": "0:00:01", "note": "x"}
+    assert read(data).rows[0].extra == extra
+    code = """
+import sys
+from tests.reading.support import read
+assert read(sys.stdin.buffer.read()).rows and "pandas" not in sys.modules
+"""
+    subprocess.run([sys.executable, "-c", code], input=data, cwd=ROOT, check=True)

@@ -286,3 +286,31 @@ def test_boards_for_the_default_goal_draw_no_hint():
         steps, count = (4, 15, 200)[seed % 3], (3, 6, 30, 4)[seed % 4]
         boards = (walk("1 2 3/4 5 6/7 8 0", steps, 100 * seed + at)[-1] for at in range(count))
         assert hinted("\n".join(boards)) == []
+
+
+def test_each_board_has_the_home_of_its_own_header():
+    got = read(f"8\n0\n{drawn(A)}\n8\n-1\n{drawn(B)}8\n3\n{drawn(C)}")
+    assert got.puzzles == [A, B, C]
+    rules = [puzzle.rules for puzzle in got.column("puzzle")]
+    assert rules == ["goal=blank-first", "", "goal=1 2 3/0 4 5/6 7 8"]
+
+
+@pytest.mark.parametrize("heading", ["Final state:", "End:", "end_state"])
+def test_other_headings_of_a_goal(heading):
+    [row] = read(f"Start:\n{drawn(A)}{heading}\n{drawn(C)}").rows
+    assert (row.puzzle.text, row.puzzle.rules) == (A, f"goal={C}")
+
+
+@pytest.mark.parametrize("start", [drawn(A), A + "\n"])
+def test_a_goal_too_far_down_to_be_used_draws_a_note(start):
+    assert "a goal this far down" in read(f"{start * 250}Goal:\n{start}").said
+
+
+def test_two_boards_on_a_line_are_not_called_beyond_any_option():
+    assert "--pairs would read it" in read("2\n721X53468 21X783456\n16782X354 X86714235\n").said
+
+
+def test_digits_with_a_number_after_them():
+    got = read("123405786 2\n867254301 31\n")
+    assert (got.puzzles, got.column("extra")) == ([A, B], [{"label": "2"}, {"label": "31"}])
+    assert read("1234 5786\n").puzzles == [A]

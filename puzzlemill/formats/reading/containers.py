@@ -191,19 +191,22 @@ def _unrecognised(source: Source) -> Unreadable:
 
 
 def _remedy(source: Source) -> str:
-    """Tries each kind and each format on the start of a file that gave no valid puzzle."""
+    """Tries each kind, each format and --pairs on the start of a file that gave no valid puzzle."""
     words = {name: rule.null_word for name, rule in all_rules().items() if rule.null_word}
     given = {name: getattr(source.options, name) for name in ("size", "column", "kind", "format")}
-    trials = [("kind", kind) for kind in KINDS]
-    trials += [("format", name) for name in READERS if name not in BINARY_FORMATS]
-    for option, value in trials:
+    trials: dict[str, dict[str, object]] = {f"--kind {kind}": {"kind": kind} for kind in KINDS}
+    trials |= {
+        f"--format {name}": {"format": name} for name in READERS if name not in BINARY_FORMATS
+    }
+    trials["--pairs"] = {"pairs": True}
+    for option, keywords in trials.items():
         origin = source.muted()
-        origin.options = ReadOptions(**given | {option: value}, **words)
+        origin.options = ReadOptions(**given | keywords, **words)
         trial = Source(io.BytesIO(source.head[:_TEXT_TRIED].encode()), origin)
         with contextlib.suppress(Unreadable):
             items = reader.read(trial) if (reader := _reader(trial)) else ()
             if sum(count_of(item) if _is_valid(item) else -1 for item in items) > 0:
-                return f"--{option} {value} would read it"
+                return f"{option} would read it"
     return "no option would read it, so it has to be rewritten"
 
 

@@ -24,8 +24,10 @@ from puzzlemill.solvers.kinds import KINDS
 _Item = TypeVar("_Item", bound=Item)
 
 _HEADED = "the puzzle that is headed as one"
+LATE_HEADING = "a goal this far down is read as one more start; move it to the top, or give --goal"
 GOAL_HEADING = re.compile(
-    r"[-=*\s\[]*(the )?(goal|target)([ _]?(state|board|puzzle|grid|config\w*))?( ?\d{1,6}(?=:))?"
+    r"[-=*\s\[]*(the )?(goal|target|(final|end)(?=[ _]?(state|config))|end(?=:))"
+    r"([ _]?(state|board|puzzle|grid|config\w*))?( ?\d{1,6}(?=:))?"
     r"( is)?\s*([:=]|[-*\s\]]*$)",
     re.I,
 )
@@ -113,7 +115,9 @@ def under_count(
     for last in items:
         found += count_of(last)
         yield last
-    is_size = found == 1 and isinstance(last, Record) and last.puzzle.rows == count
+    is_size = (
+        found == 1 + origin.options.pairs and isinstance(last, Record) and last.puzzle.rows == count
+    )
     if found != 2 * count or not found:
         origin.compare_count(None if is_size else count, found)
     elif not origin.options.pairs:

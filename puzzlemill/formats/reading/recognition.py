@@ -9,6 +9,7 @@ from puzzlemill.solvers.literals import Fault, list_in, plain, whole_number, wri
 _SAMPLE = 400
 _LONGEST_SPLIT = 20_000  # characters; a longer text is not searched for a label or a goal
 _WORDS_AFTER = re.compile(r"([^A-WYZa-wyz]*[^A-WYZa-wyz\s,;|]) +(\(?[^\W\d_]{3}[^,;|\t]*)")
+_NUMBER_AFTER = re.compile(r"(\d{9}) +(\d{1,3})", re.A)
 _ARROW = re.compile("[-=]+>|→")
 _SEPARATORS = b" \t\r\n,;/|[](){}'\""
 
@@ -40,7 +41,7 @@ def holds_many(first: list[Any]) -> bool:
 def with_label(value: object) -> tuple[object, Any] | None:
     """The puzzle and the label in `["012345678", 3]`, `[3, "012345678"]` or `012345678 easy`."""
     if isinstance(value, str) and len(value) < _LONGEST_SPLIT:
-        words = _WORDS_AFTER.fullmatch(value)
+        words = _WORDS_AFTER.fullmatch(value) or _NUMBER_AFTER.fullmatch(value)
         value = list(words.groups()) if words else _as_list(value)
     if not isinstance(value, list) or not 1 < len(value) < 4:
         return None

@@ -5,6 +5,7 @@ takes one if it makes valid boards of the first lines.
 """
 
 import re
+from collections import deque
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -70,6 +71,22 @@ def suggested(lines: list[tuple[int, str]]) -> Iterator[Style]:
         if named[1] in below and not _USUAL_BLANK.search(below.replace(named[1], "1")):
             yield Style(content[0][0], blank=named[1])
     yield from _with_gaps([line for _, line in lines if _TILES.fullmatch(line)])
+
+
+def without_later_homes(lines: Numbered, styles: deque[Style]) -> Iterator[tuple[int, str]]:
+    """Takes out each further header of two lines, and adds the style that it gives to `styles`."""
+    above = None
+    for number, line in lines:
+        home = above and _HOME.fullmatch(f"{above[1]}\n{line}\n")
+        if home and int(home[3]) <= (tiles := int(home[1])):
+            styles.append(Style(number, tiles + 1, int(home[3]) % (tiles + 1)))
+            above = None
+            continue
+        if above:
+            yield above
+        above = number, line
+    if above:
+        yield above
 
 
 def _with_gaps(rows: list[str]) -> Iterator[Style]:

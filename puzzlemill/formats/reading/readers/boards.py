@@ -86,7 +86,10 @@ def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> 
     """`head` is the first of these lines."""
     style, headings = _style(head, origin) or Style(), deque[int]()
     texts = [line.strip() for _, line in head]
-    rows = _rows(style.rewritten(lines), _has_digit_rows(texts), origin, headings)
+    lines, styles = style.rewritten(lines), deque([style])
+    if style.cells:
+        lines = board_styles.without_later_homes(lines, styles)
+    rows = _rows(lines, _has_digit_rows(texts), origin, headings)
     stack = _Stack(rows, origin.options.shape)
     records: Iterator[Record] = (_record(drawn, origin) for drawn in stack)
     if style.blank or style.full_row:
@@ -94,12 +97,20 @@ def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> 
             f"{quoted(style.blank) if style.blank else 'a gap'} is read as the blank"
         )
     if style.cells:
-        place = "the blank's home that the header gives"
-        records = (with_goal(record, style.goal, origin, place) for record in records)
+        records = (_with_home(record, styles, origin) for record in records)
     if pairs.has_headings(texts):
         records = pairs.under_headings(records, headings, origin)
     first = list(islice(records, 1))  # only then is a count told from a size
     yield from pairs.under_count(chain(first, records), stack.count, origin)
+    if headings and not pairs.has_headings(texts) and not origin.options.pairs:
+        origin.remark("late goal", pairs.LATE_HEADING, headings[0])
+
+
+def _with_home(record: Record, styles: deque[Style], origin: Origin) -> Record:
+    """Under the goal of the nearest header above it."""
+    while len(styles) > 1 and styles[1].header_end < record.line:
+        styles.popleft()
+    return with_goal(record, styles[0].goal, origin, "the blank's home that the header gives")
 
 
 def start_with_board(head: list[tuple[int, str]], origin: Origin) -> bool:

@@ -74,7 +74,8 @@ def detect(source: Source) -> bool:
         return source.options.kind in _PLURALS
     if not rows:
         huge = int(sides[1]) * int(sides[2]) > parser.MAX_BOARD_CELLS and len(lines) == 1
-        huge = huge and not any(map(is_puzzle, sides.groups()))  # a board as a string of digits
+        # A board as a string of digits may have a label, or a space for its blank.
+        huge = huge and not any(map(is_puzzle, [lines[first], *sides.groups()]))
         return huge or lines[first].split() == ["0"] * 3 or any(map(_has_start_and_door, lines))
     # A comment in a file of boards may be a row of #, but not of just the header's length.
     return any(

@@ -168,6 +168,8 @@ def _object(element: _Element, source: Source) -> Iterator[Item]:
     source.remark_once(
         f"the puzzles are those in {quoted(name)}; only rules are kept from beside it"
     )
+    if "goal" in rules:
+        source.remark_once("the goal is taken from the top of the document")
     key = source.options.column or "puzzle"
     items = wrapper[name]
     if rules:

@@ -60,8 +60,10 @@ def _items(lines: LineReader, source: Source, goal_headings: deque[int]) -> Iter
         if is_comment(line) and not (hashes_are_cells and _ROW_OF_HASHES.fullmatch(line)):
             source.add_comment(line)
             return None
-        if has_goals and pairs.GOAL_HEADING.match(line):
+        if pairs.GOAL_HEADING.match(line):
             goal_headings.append(number)
+            if not has_goals and not source.options.pairs:
+                source.remark_once(pairs.LATE_HEADING)
         if _is_heading(line):
             source.add_comment(line)
             source.remark_once("skipped the headings among the puzzles")
