@@ -24,7 +24,7 @@ from puzzlemill.worker.chunk import Chunk, pack, to_text, unpack
 from puzzlemill.worker.result_rows import SUMMED, results_of, tally_of, widest_of
 from puzzlemill.worker.searches import ChunkSearches
 
-# What a `failed` row leaves out, tried in turn until the database takes one. The last leaves
+# What a `failed` row leaves out, tried in order until the database takes one. The last leaves
 # only numbers and a few ASCII words, so nothing that the user wrote can have it refused.
 _PUZZLE = ("puzzle", "rules", *(n for n, f in DECLARED.items() if f.is_rule and f.type is str))
 _FIELDS = ("id", "extra", "claim", "warning")

@@ -13,6 +13,7 @@ from puzzlemill.models.errors import ErrorClass, classify, describe
 from puzzlemill.models.queue import blame, commits, leases
 from puzzlemill.models.queue.commits import Commit
 from puzzlemill.models.queue.leases import Holder, Lease
+from puzzlemill.models.queue.searches import holds_up_a_batch
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.worker import outcomes, searches
 from puzzlemill.worker.chunk import Chunk, unpack
@@ -22,6 +23,7 @@ from puzzlemill.worker.turn import TURN_SECONDS
 
 CHECK_SECONDS = 0.4  # how soon a search hears of a cancel
 RETRY_SECONDS = 0.5
+LONGEST_HOLD_UP = 3.0  # seconds for which a search may keep a new batch from starting
 
 log = logging.getLogger("puzzlemill.worker")
 
@@ -49,7 +51,7 @@ class Slot:
         self._next: Lease | None = None
         self._budget = Budget()
         self._unreturned: Lease | None = None
-        self._renewed_at = 0.0
+        self._began_at = self._renewed_at = self._harmless_at = 0.0
         self.stopped = False
 
     def stop(self) -> None:
@@ -64,13 +66,13 @@ class Slot:
         if lease is None:
             return None
         self._unreturned = lease
-        self._renewed_at = started = time.monotonic()
+        self._began_at = self._renewed_at = self._harmless_at = time.monotonic()
         try:
             outcome = self._work(lease)
         finally:
             with suppress(PuzzlemillError):  # the next `work_chunk` tries again, and raises
                 self._give_back()
-        self._report(lease, outcome, time.monotonic() - started)
+        self._report(lease, outcome, time.monotonic() - self._began_at)
         return outcome or Commit()
 
     def _work(self, lease: Lease) -> Commit | None:
@@ -163,11 +165,19 @@ class Slot:
         is_held, others_wait = leases.standing(self._database, lease)
         if lease.part and not others_wait and searches.makes_way(lease.slots):
             budget.end_turn()  # slots may be idle, so the range is cut up now
-        if not is_held:
+        if not is_held or self._is_in_the_way(lease):
             budget.cancel()
         elif time.monotonic() - self._renewed_at > lease_seconds() / 4:
             leases.renew(self._database, lease)
             self._renewed_at = time.monotonic()
+
+    def _is_in_the_way(self, lease: Lease) -> bool:
+        """An attempt at a shorter solution cannot pause, so it is dropped and made again later."""
+        now, place = time.monotonic(), (lease.batch, lease.first_position)
+        is_overdue = self._holder.only_batch is None and now - self._began_at > LONGEST_HOLD_UP / 2
+        if not (is_overdue and holds_up_a_batch(self._database, *place)):
+            self._harmless_at = now
+        return now - self._harmless_at > LONGEST_HOLD_UP
 
     def _commit(self, lease: Lease, outcome: Commit | None) -> Commit | None:
         """The outcome, if it was stored. An outage is sat out.

@@ -8,8 +8,8 @@ from benchmarks.harness import Bench, puzzlemill
 from benchmarks.suites.cluster import running_workers
 from tests.servers import Missing, Postgres, Redis
 
-# HARD takes one core a minute or more.
-HARD = "12 6 2 24 9/11 3 13 4 5/16 22 0 1 10/20 7 21 15 14/17 18 23 8 19"
+# HARD has about 850 million nodes, which take one core over a minute.
+HARD = "2 1 13 8 4/3 14 6 10 18/12 0 7 9 21/5 16 19 20 15/11 17 22 23 24"
 EASY = "12 1 14 3 9/16 8 2 5 10/11 7 0 6 15/13 4 18 19 23/17 21 22 24 20"
 EASIEST = "1 12 2 3 5/11 17 13 8 10/6 21 24 4 19/7 0 23 9 18/20 16 22 14 15"
 

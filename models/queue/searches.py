@@ -25,7 +25,7 @@ from sqlalchemy import (
 
 from puzzlemill.models.database import Database, Statement
 from puzzlemill.models.dialects import Now, upsert
-from puzzlemill.models.schema import chunks, searches, workers
+from puzzlemill.models.schema import batches, chunks, searches, workers
 
 SHARED = "shared"
 # A part's `place` sorts it among the waiting chunks: after whole puzzles, whose place is empty.
@@ -138,6 +138,16 @@ def recall_parts(connection: Connection, batch: int) -> None:
     for position, text in texts.items():
         longer = update(searches).where(_is_it).values(returned=searches.c.returned + text)
         connection.execute(longer, {"of": batch, "at": position})
+
+
+def holds_up_a_batch(database: Database, batch: int, position: int) -> bool:
+    """Whether this is a stored search, and a batch of no lower priority has yet to start."""
+    ours = select(batches.c.priority).where(batches.c.id == batch).correlate(None)
+    rivals = (batches.c.state == "queued") & (batches.c.id != batch)
+    waits = exists().where(rivals, batches.c.priority >= ours.scalar_subquery())
+    with database.read() as connection:
+        query = select(waits).where(_is_it).select_from(searches)
+        return bool(connection.scalar(query, {"of": batch, "at": position}))
 
 
 def long_ones(database: Database, batch: int | None, seconds: float) -> Sequence[Any]:

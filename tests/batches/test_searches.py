@@ -2,13 +2,14 @@
 
 import json
 import random
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
 import puzzlemill
 from puzzlemill.models.queue import commits, leases, workers
-from puzzlemill.solvers.budget import Budget
+from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.search import Part, Search
 from puzzlemill.worker import searches
 from puzzlemill.worker.presence import Presence
@@ -17,6 +18,7 @@ from tests.check.running import run
 from tests.faults.hooks import tiny_parts
 from tests.faults.hooks.tiny_parts import BOARDS, TinySearcher
 from tests.faults.workload import check_balance, sql
+from tests.servers import until
 
 BOARD = BOARDS[0]
 
@@ -211,3 +213,24 @@ def test_only_a_whole_iteration_may_choose_its_tree(mill, ends, monkeypatch):
     mill.submit([BOARD], time_limit=20)
     drain(slot)
     assert is_whole == {False: {True}, True: {False}}
+
+
+@pytest.mark.parametrize("slots", [1, 4])
+def test_work_that_cannot_pause_makes_way_for_a_new_batch(mill, ends, slots, monkeypatch):
+    def endless(searcher, search, part, budget, seconds):
+        begun.set()
+        until(lambda: budget.cancelled)
+        raise Interrupted
+
+    slot, begun = slot_of(mill, slots), threading.Event()
+    mill.submit([BOARD], time_limit=None)
+    slot.work_chunk()
+    monkeypatch.setattr(TinySearcher, "work", endless)
+    monkeypatch.setattr("puzzlemill.worker.slot.LONGEST_HOLD_UP", 0.2)
+    with ThreadPoolExecutor(1) as other:
+        turn = other.submit(slot.work_chunk)
+        assert begun.wait(60)
+        small = mill.submit(["1 2/0 3"])
+        turn.result(120)
+    slot.work_chunk()
+    assert small.status().state == "done"
