@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 
-Flag = NDArray[np.uint8]  # one byte, which a kernel polls with `compiling.is_raised`
+Flag = NDArray[np.uint8]  # one byte, which a kernel polls with `kernels.is_raised`
 
 
 class Interrupted(Exception):

@@ -13,7 +13,7 @@ from numpy.typing import ArrayLike
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array, Texts
-from puzzlemill.solvers.compiling import read_only, step
+from puzzlemill.solvers.kernels import read_only, step
 from puzzlemill.solvers.puzzles import Puzzles
 
 ZERO = ord("0")

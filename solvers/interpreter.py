@@ -17,7 +17,7 @@ from typing import Any, cast
 import numpy as np
 
 from puzzlemill.solvers import kernel_cache
-from puzzlemill.solvers.compiling import Function, Kernel
+from puzzlemill.solvers.kernels import Function, Kernel
 
 SECONDS_TO_LOAD = 0.3  # to import Numba, for a kernel that is on disk
 SECONDS_TO_COMPILE = 1.0  # the quickest kernel

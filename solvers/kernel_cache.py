@@ -26,7 +26,7 @@ import numpy as np
 import platformdirs
 
 from puzzlemill import waits
-from puzzlemill.solvers.compiling import Step
+from puzzlemill.solvers.kernels import Step
 
 SUFFIX = ".kernel"
 DAY = 86_400

@@ -14,9 +14,9 @@ import numpy as np
 
 from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.columns import NEWLINE, Array
-from puzzlemill.solvers.compiling import kernel, step
 from puzzlemill.solvers.grids import Grids, grids_of, text_end, write_number, written
 from puzzlemill.solvers.interpreter import quickest
+from puzzlemill.solvers.kernels import kernel, step
 from puzzlemill.solvers.maze.kind import MAX_TIME, TIME
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, LETTERS, LONGEST_PLAIN_WALK, START, WALL
 from puzzlemill.solvers.puzzles import Puzzles

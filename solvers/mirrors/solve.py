@@ -14,7 +14,6 @@ import numpy as np
 from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import NEWLINE, Array
-from puzzlemill.solvers.compiling import kernel, lowest_one, step
 from puzzlemill.solvers.grids import (
     Grids,
     grids_of,
@@ -24,6 +23,7 @@ from puzzlemill.solvers.grids import (
     written,
 )
 from puzzlemill.solvers.interpreter import quickest
+from puzzlemill.solvers.kernels import kernel, lowest_one, step
 from puzzlemill.solvers.mirrors.kind import Mirrors
 from puzzlemill.solvers.puzzles import Puzzles
 

@@ -17,11 +17,11 @@ from puzzlemill.solvers.machine import core_count
 from puzzlemill.solvers.pool import Pool, result
 from puzzlemill.solvers.search import Search
 from puzzlemill.solvers.sliding import complete, lines, shallow
-from puzzlemill.solvers.sliding.checking import as_boards, as_goal, check_boards, malformed
 from puzzlemill.solvers.sliding.complete import lookup, table
 from puzzlemill.solvers.sliding.complete import solve as small
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
 from puzzlemill.solvers.sliding.symmetry import orientation_of
+from puzzlemill.solvers.sliding.validation import as_boards, as_goal, check_boards, malformed
 
 LOOKUPS_AT_ONCE = 1 << 18
 SEARCHES_AT_ONCE = 64

@@ -139,6 +139,6 @@ def _slide(tiles: Any, blank: int, cols: int, letters: Any) -> int:
 
 @functools.cache
 def _compiled_slide() -> Callable[[Any, int, int, Any], int]:
-    from puzzlemill.solvers.compiling import kernel
+    from puzzlemill.solvers.kernels import kernel
 
     return kernel(_slide)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from puzzlemill.solvers.columns import Array, Texts
-from puzzlemill.solvers.compiling import kernel, step
+from puzzlemill.solvers.kernels import kernel, step
 from puzzlemill.solvers.kinds import Replay
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.sliding.arrays import boards_of, by_shape, goals_at

@@ -4,8 +4,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel
 from puzzlemill.solvers.interpreter import quickest
+from puzzlemill.solvers.kernels import kernel
 from puzzlemill.solvers.sliding import lines
 
 INTERPRETED_SECONDS_A_CELL = 1e-6

@@ -19,7 +19,7 @@ import numpy as np
 import puzzlemill, puzzlemill.solvers
 from puzzlemill.cli.group import puzzlemill as command
 from puzzlemill.solvers import interpreter, precompile
-from puzzlemill.solvers.compiling import Kernel
+from puzzlemill.solvers.kernels import Kernel
 
 def kernels():
     return [one for one in gc.get_objects() if type(one) is Kernel]

@@ -98,7 +98,7 @@ def test_processors_with_narrower_vectors(cpu, tmp_path):
 
 def test_vectors_use_only_the_instructions_that_numba_allows():
     program = """
-from puzzlemill.solvers.compiling import kernel
+from puzzlemill.solvers.kernels import kernel
 from puzzlemill.solvers.sliding.patterns.lanes import bits_of, every_lane, lane_numbers, pick
 print(kernel(lambda lane: bits_of(pick(lane_numbers(), every_lane(lane)) == lane))(3))
 """

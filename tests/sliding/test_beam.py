@@ -99,7 +99,7 @@ def test_a_raised_flag_stops_a_beam():
 
 def test_the_gradient_agrees_with_finite_differences():
     random, values = np.random.default_rng(4), weights.load("medium")
-    pool = trainer.Pool(geometry_for(5, 4, 6))
+    pool = trainer.ReplayBuffer(geometry_for(5, 4, 6))
     homes = random.permutation(20).tolist()
 
     def estimate(values):

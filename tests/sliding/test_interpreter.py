@@ -11,7 +11,7 @@ import pytest
 
 from puzzlemill.solvers import interpreter, kernel_cache
 from puzzlemill.solvers.answers import Status
-from puzzlemill.solvers.compiling import Kernel
+from puzzlemill.solvers.kernels import Kernel
 from puzzlemill.solvers.maze.no_revisit import solve as no_revisit
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.sliding import shallow

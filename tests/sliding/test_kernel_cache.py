@@ -11,7 +11,7 @@ pytestmark = pytest.mark.core
 KERNEL = """
 import constants
 from callee import number
-from puzzlemill.solvers.compiling import kernel
+from puzzlemill.solvers.kernels import kernel
 
 @kernel
 def total(value):
@@ -19,7 +19,7 @@ def total(value):
 """
 CALLEE = """
 from constants import BY_NAME
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.kernels import step
 
 @step
 def number():

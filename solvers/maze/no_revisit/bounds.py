@@ -1,7 +1,7 @@
 """Proofs that take linear time. They also wall up cells that no walk of the time can use."""
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import routine, step
+from puzzlemill.solvers.kernels import routine, step
 from puzzlemill.solvers.maze.bfs import shift_of
 from puzzlemill.solvers.maze.no_revisit.layout import (
     LISTED,

@@ -16,7 +16,7 @@ and the same change at another square splices the loop back in.
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import lowest_one, routine, step
+from puzzlemill.solvers.kernels import lowest_one, routine, step
 from puzzlemill.solvers.maze.bfs import shift_of
 from puzzlemill.solvers.maze.no_revisit.layout import (
     LINKS,

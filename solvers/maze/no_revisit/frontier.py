@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import is_raised, step
+from puzzlemill.solvers.kernels import is_raised, step
 from puzzlemill.solvers.maze.bfs import shift_of
 from puzzlemill.solvers.maze.no_revisit.layout import (
     NO_WALK,

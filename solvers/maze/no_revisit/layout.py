@@ -11,7 +11,7 @@ MARK and LISTED belong to the stage that is running, which clears them when it i
 from typing import NamedTuple
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import is_raised, lowest_one, step
+from puzzlemill.solvers.kernels import is_raised, lowest_one, step
 from puzzlemill.solvers.maze.bfs import LETTER_BYTES, shift_of
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, START
 

@@ -13,7 +13,7 @@ Once S and D are both behind the frontier, the state 0 is a finished walk.
 
 from typing import NamedTuple
 
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.kernels import step
 
 EMPTY, OPENS, CLOSES, ROOTED = range(4)
 MOST_PLUGS = 31

@@ -15,8 +15,8 @@ from puzzlemill.solvers import interpreter
 from puzzlemill.solvers.answers import NONE, Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import NEWLINE, Array
-from puzzlemill.solvers.compiling import is_raised, kernel, step
 from puzzlemill.solvers.grids import Grids, grids_of, solve_in_slices, text_end, written
+from puzzlemill.solvers.kernels import is_raised, kernel, step
 from puzzlemill.solvers.machine import MEMORY_VARIABLE, bytes_a_core
 from puzzlemill.solvers.maze.bfs import find_ends, parity_allows
 from puzzlemill.solvers.maze.kind import TIME

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import routine, step
+from puzzlemill.solvers.kernels import routine, step
 from puzzlemill.solvers.maze.bfs import shift_of
 from puzzlemill.solvers.maze.no_revisit.layout import DOWN, RIGHT, MazeGrid, Scratch, colour_of
 from puzzlemill.solvers.maze.no_revisit.plugs import MOST_PLUGS, Site

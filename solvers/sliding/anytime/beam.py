@@ -11,7 +11,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import count_ones, is_raised, kernel, lowest_one, step
+from puzzlemill.solvers.kernels import count_ones, is_raised, kernel, lowest_one, step
 from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, total_distance
 from puzzlemill.solvers.sliding.anytime.network import (
     MOVE,
@@ -44,7 +44,7 @@ NODE = np.dtype([("hash", "i8"), ("distance", "i4"), ("blank", "i2"), ("last_mov
 DEPTH, LEADER, LEAST_DISTANCE = range(3)
 
 
-class Layers(NamedTuple):
+class Frontier(NamedTuple):
     boards: Array  # [depth % 2, node, cell]
     nodes: Array  # [depth % 2, node]
     scores: Array  # [node, move], of the children
@@ -90,7 +90,7 @@ class Beam:
         self._geometry, self._network, self._widest = geometry, network, widest
         self._accumulator, board = accumulator_for(network), in_blocks(homes)
         distance = network.distance[homes, np.arange(len(homes))].sum()
-        self._layers = layers = Layers(
+        self._frontier = frontier = Frontier(
             boards=np.empty((2, widest, len(board)), np.uint8),
             nodes=np.empty((2, widest), NODE),
             scores=np.empty((widest, 4), np.int32),
@@ -101,33 +101,33 @@ class Beam:
             starts=np.ones(deepest + 2, np.int64),
             state=np.array([0, 0, distance], np.int64),
         )
-        layers.boards[0, 0], layers.starts[0] = board, 0
-        layers.nodes[0, 0] = 0, distance, (homes == geometry.blank).argmax(), NO_MOVE
+        frontier.boards[0, 0], frontier.starts[0] = board, 0
+        frontier.nodes[0, 0] = 0, distance, (homes == geometry.blank).argmax(), NO_MOVE
 
     @property
     def depth(self) -> int:
-        return int(self._layers.state[DEPTH])
+        return int(self._frontier.state[DEPTH])
 
     @property
     def boards(self) -> int:
         """How many it has gone on from."""
-        return int(self._layers.starts[self.depth])
+        return int(self._frontier.starts[self.depth])
 
     @property
     def distance(self) -> int:
         """The least Manhattan distance in the last layer, which is zero once it has arrived."""
-        return int(self._layers.state[LEAST_DISTANCE])
+        return int(self._frontier.state[LEAST_DISTANCE])
 
     def advance(self, width: int, moves: int, stop: Flag) -> bool:
         """False if it ended sooner: at the goal, with no board left to try, or on the flag."""
-        tables = self._geometry, self._network, self._accumulator, self._layers
+        tables = self._geometry, self._network, self._accumulator, self._frontier
         return _advance(*tables, min(width, self._widest), self.depth + moves, stop)
 
     def leader(self) -> tuple[Array, Array]:
         """The goal if it has arrived, or else the best board of the last layer; and its moves."""
-        layers, moves = self._layers, np.empty(self.depth, np.uint8)
-        _trace(layers.history, layers.starts, layers.state[LEADER], moves)
-        board = layers.boards[self.depth % 2, layers.state[LEADER]]
+        frontier, moves = self._frontier, np.empty(self.depth, np.uint8)
+        _trace(frontier.history, frontier.starts, frontier.state[LEADER], moves)
+        board = frontier.boards[self.depth % 2, frontier.state[LEADER]]
         return board[: len(self._geometry.row)].astype(np.uint16), moves
 
 
@@ -136,34 +136,34 @@ def _advance(
     geometry: Geometry,
     network: Network,
     accumulator: Accumulator,
-    layers: Layers,
+    frontier: Frontier,
     width: int,
     depth: int,
     stop: Flag,
 ) -> bool:
-    while layers.state[DEPTH] < depth:
-        if not layers.state[LEAST_DISTANCE]:
+    while frontier.state[DEPTH] < depth:
+        if not frontier.state[LEAST_DISTANCE]:
             return False
-        least = _score_children(geometry, network, accumulator, layers, stop)
-        if least == NEVER or not _select(geometry, network, layers, least, width):
+        least = _score_children(geometry, network, accumulator, frontier, stop)
+        if least == NEVER or not _select(geometry, network, frontier, least, width):
             return False
-    return bool(layers.state[LEAST_DISTANCE])
+    return bool(frontier.state[LEAST_DISTANCE])
 
 
 @step
 def _score_children(
-    geometry: Geometry, network: Network, accumulator: Accumulator, layers: Layers, stop: Flag
+    geometry: Geometry, network: Network, accumulator: Accumulator, frontier: Frontier, stop: Flag
 ) -> int:
     """Returns the least score, or NEVER if the search is over."""
-    depth, least = layers.state[DEPTH], NEVER
-    moves_left, size = len(layers.starts) - 3 - depth, layers.boards.shape[2]
-    board = beyond(pointer(layers.boards), depth % 2 * layers.boards.shape[1] * size)
-    for at in range(layers.starts[depth + 1] - layers.starts[depth]):
+    depth, least = frontier.state[DEPTH], NEVER
+    moves_left, size = len(frontier.starts) - 3 - depth, frontier.boards.shape[2]
+    board = beyond(pointer(frontier.boards), depth % 2 * frontier.boards.shape[1] * size)
+    for at in range(frontier.starts[depth + 1] - frontier.starts[depth]):
         if is_raised(stop):
             return NEVER
-        node = layers.nodes[depth % 2, at]
+        node = frontier.nodes[depth % 2, at]
         for move in range(4):
-            layers.scores[at, move] = NEVER
+            frontier.scores[at, move] = NEVER
             cell = geometry.near[node["blank"], move]
             if cell == OUTSIDE or move == OPPOSITE - node["last_move"]:
                 continue
@@ -176,15 +176,15 @@ def _score_children(
             board[node["blank"]], board[cell] = geometry.blank, tile
             if not node["distance"] + change:
                 estimate = -NEVER  # so that the goal is the only board to go on
-            layers.scores[at, move], least = estimate, min(least, estimate)
+            frontier.scores[at, move], least = estimate, min(least, estimate)
         board = beyond(board, size)
     return least
 
 
 @step
-def _cut_off(layers: Layers, nodes: int, least: int, width: int) -> tuple[int, int]:
+def _cut_off(frontier: Frontier, nodes: int, least: int, width: int) -> tuple[int, int]:
     """Children below this score go on, and so many of those in the next bin."""
-    counts, scores = pointer(layers.counts), pointer(layers.scores)
+    counts, scores = pointer(frontier.counts), pointer(frontier.scores)
     for at in range(BINS + 1):
         counts[at] = 0
     for child in range(4 * nodes):
@@ -197,43 +197,45 @@ def _cut_off(layers: Layers, nodes: int, least: int, width: int) -> tuple[int, i
 
 
 @step
-def _select(geometry: Geometry, network: Network, layers: Layers, least: int, width: int) -> bool:
+def _select(
+    geometry: Geometry, network: Network, frontier: Frontier, least: int, width: int
+) -> bool:
     """Make the next layer, of the best children that were not seen before. False if none is."""
-    depth, salt, size = layers.state[DEPTH], layers.salt, layers.boards.shape[2]
-    first, end, side = layers.starts[depth], layers.starts[depth + 1], depth % 2
-    sure, ties = _cut_off(layers, end - first, least, width)
-    board = beyond(pointer(layers.boards), side * layers.boards.shape[1] * size)
-    next_board = beyond(pointer(layers.boards), (1 - side) * layers.boards.shape[1] * size)
+    depth, salt, size = frontier.state[DEPTH], frontier.salt, frontier.boards.shape[2]
+    first, end, side = frontier.starts[depth], frontier.starts[depth + 1], depth % 2
+    sure, ties = _cut_off(frontier, end - first, least, width)
+    board = beyond(pointer(frontier.boards), side * frontier.boards.shape[1] * size)
+    next_board = beyond(pointer(frontier.boards), (1 - side) * frontier.boards.shape[1] * size)
     kept, leader, best, nearest = 0, 0, NEVER, NEVER
     for at in range(end - first):
-        node, went_on = layers.nodes[side, at], 0
+        node, went_on = frontier.nodes[side, at], 0
         for move in range(4):
-            estimate, blank = layers.scores[at, move], node["blank"]
+            estimate, blank = frontier.scores[at, move], node["blank"]
             if estimate >= (sure + BIN if ties else sure):
                 continue
             cell = geometry.near[blank, move]
             tile = board[cell]
             hashed = node["hash"] + salt[0, tile] * (salt[1, blank] - salt[1, cell])
-            place, mark = hashed >> 36 & len(layers.seen) - 1, np.int32(hashed >> 4 | 1)
-            if layers.seen[place] == mark:
+            place, mark = hashed >> 36 & len(frontier.seen) - 1, np.int32(hashed >> 4 | 1)
+            if frontier.seen[place] == mark:
                 continue
-            layers.seen[place] = mark
+            frontier.seen[place] = mark
             for block in range(0, size, BLOCK):
                 copy_block(beyond(next_board, block), beyond(board, block))
             next_board[blank], next_board[cell] = tile, geometry.blank
             left = node["distance"] + network.distance[tile, blank] - network.distance[tile, cell]
-            child = layers.nodes[1 - side, kept]
+            child = frontier.nodes[1 - side, kept]
             child["hash"], child["distance"] = hashed, left
             child["blank"], child["last_move"] = cell, move
             if estimate < best:
                 leader, best = kept, estimate
             nearest, went_on = min(nearest, left), went_on | 1 << move
             kept, ties, next_board = kept + 1, ties - (estimate >= sure), beyond(next_board, size)
-        layers.history[first + at], board = went_on, beyond(board, size)
+        frontier.history[first + at], board = went_on, beyond(board, size)
     if kept:
-        layers.starts[depth + 2] = end + kept
-        layers.state[DEPTH], layers.state[LEADER] = depth + 1, leader
-        layers.state[LEAST_DISTANCE] = nearest
+        frontier.starts[depth + 2] = end + kept
+        frontier.state[DEPTH], frontier.state[LEADER] = depth + 1, leader
+        frontier.state[LEAST_DISTANCE] = nearest
     return kept > 0
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.kernels import step
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry
 
 NO_LINE = 0  # the rows are lines 1, 2, ..., and the columns follow them

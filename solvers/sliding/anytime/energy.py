@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel, step
+from puzzlemill.solvers.kernels import kernel, step
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, distance
 
 Index = int | np.uint64

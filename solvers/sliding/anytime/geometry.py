@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel, step
+from puzzlemill.solvers.kernels import kernel, step
 
 OUTSIDE = -1
 MARGIN = 2  # cells that a crop keeps around the misplaced tiles, for the blank to go round

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel, lowest_one, step
+from puzzlemill.solvers.kernels import kernel, lowest_one, step
 from puzzlemill.solvers.search import Part
 from puzzlemill.solvers.sliding.anytime.conflicts import NO_LINE, Lines, count, disturb, lines_of
 from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, distance, geometry_for

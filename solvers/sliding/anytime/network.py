@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import lowest_one, step
+from puzzlemill.solvers.kernels import lowest_one, step
 from puzzlemill.solvers.sliding.anytime import weights
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, geometry_for
 from puzzlemill.solvers.sliding.anytime.vectors import (

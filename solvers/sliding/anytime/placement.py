@@ -7,7 +7,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel, routine, step
+from puzzlemill.solvers.kernels import kernel, routine, step
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, distance, squared_distance
 from puzzlemill.solvers.sliding.symmetry import DOWN, LEFT, OPPOSITE, RIGHT, UP
 

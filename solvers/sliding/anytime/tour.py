@@ -12,7 +12,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget, Flag
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import is_raised, kernel, step
+from puzzlemill.solvers.kernels import is_raised, kernel, step
 from puzzlemill.solvers.sliding.anytime.energy import (
     BARRED,
     Energy,

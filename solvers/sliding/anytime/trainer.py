@@ -16,7 +16,7 @@ import numba
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel, step
+from puzzlemill.solvers.kernels import kernel, step
 from puzzlemill.solvers.sliding.anytime import network, weights
 from puzzlemill.solvers.sliding.anytime.beam import Beam
 from puzzlemill.solvers.sliding.anytime.geometry import OUTSIDE, Geometry, geometry_for
@@ -59,7 +59,7 @@ RATE, LAST_RATE, OUTPUT_RATE = 0.01, 0.02, 0.15  # the second and third are shar
 GREATEST_ERROR = 5.0  # moves. A greater one pulls no harder.
 
 
-class Pool:
+class ReplayBuffer:
     """The boards of one frame from the latest rounds, and the values to teach for them."""
 
     def __init__(self, geometry: Geometry) -> None:
@@ -98,14 +98,14 @@ def train(family: str, rounds: int, seed: int, start: Array | None = None) -> It
     random = np.random.default_rng(seed)
     adam = Adam(_first_weights(random) if start is None else _extrapolated(start))
     head_start, top_rate = (0, RATE) if start is None else (HEAD_START, HEAD_START_RATE * RATE)
-    pools = [Pool(geometry_for(*frame)) for frame in FRAMES[family]]
+    buffers = [ReplayBuffer(geometry_for(*frame)) for frame in FRAMES[family]]
     for done in range(rounds):
-        for pool in pools:
-            play(pool, adam.mean, head_start + done, random)
+        for buffer in buffers:
+            play(buffer, adam.mean, head_start + done, random)
         rate = top_rate * min(1, LAST_RATE + 1.3 * (1 - done / rounds))
-        for pool in pools * BATCHES_A_ROUND:
-            batch = random.integers(len(pool.boards), size=BATCH)
-            adam.descend(gradient(pool, batch, adam.values), rate)
+        for buffer in buffers * BATCHES_A_ROUND:
+            batch = random.integers(len(buffer.boards), size=BATCH)
+            adam.descend(gradient(buffer, batch, adam.values), rate)
         yield adam.mean
 
 
@@ -134,10 +134,10 @@ def _extrapolated(start: Array) -> Array:
     return values
 
 
-def play(pool: Pool, values: Array, done: int, random: np.random.Generator) -> None:
-    """Add the games of one more round, after `done` rounds, to the pool."""
-    geometry, cells = pool.geometry, len(pool.geometry.row)
-    net = network.in_integers(network.in_floats(geometry, pool.terms, values))
+def play(buffer: ReplayBuffer, values: Array, done: int, random: np.random.Generator) -> None:
+    """Add the games of one more round, after `done` rounds, to the buffer."""
+    geometry, cells = buffer.geometry, len(buffer.geometry.row)
+    net = network.in_integers(network.in_floats(geometry, buffer.terms, values))
     mixed = 5 * cells * geometry.rows**2  # about the moves that shuffle a board fully
     ramp = min((done + 1) / RAMP_ROUNDS, 1)
     width = int(FIRST_WIDTH * 2 ** (done / DOUBLING_ROUNDS))
@@ -155,7 +155,7 @@ def play(pool: Pool, values: Array, done: int, random: np.random.Generator) -> N
         path, scores = follow(geometry, net, start, beam.leader()[1])
         boards.append(path)
         targets += _returns((scores / MOVE).tolist(), arrived=not beam.distance)
-    pool.add(np.concatenate(boards), targets)
+    buffer.add(np.concatenate(boards), targets)
 
 
 def follow(geometry: Geometry, net: Network, start: Array, moves: Array) -> tuple[Array, Array]:
@@ -174,17 +174,17 @@ def _returns(estimates: list[float], arrived: bool) -> list[float]:
     return returns[::-1]
 
 
-def gradient(pool: Pool, batch: Array, values: Array) -> Array:
-    """Of the Huber loss on these boards of the pool, by weight."""
-    net = network.in_floats(pool.geometry, pool.terms, values)
+def gradient(buffer: ReplayBuffer, batch: Array, values: Array) -> Array:
+    """Of the Huber loss on these boards of the buffer, by weight."""
+    net = network.in_floats(buffer.geometry, buffer.terms, values)
     slopes = Network(*(np.zeros_like(array) for array in net))
-    boards = pool.boards[batch]
-    blanks = (boards == pool.geometry.blank).argmax(axis=1)
+    boards = buffer.boards[batch]
+    blanks = (boards == buffer.geometry.blank).argmax(axis=1)
     room = np.zeros((2, *net.biases.shape), np.float32)
-    _backpropagate(net, slopes, boards, blanks, pool.targets[batch], room[0], room[1])
+    _backpropagate(net, slopes, boards, blanks, buffer.targets[batch], room[0], room[1])
     arrays = slopes.stamps, slopes.biases[1:-1, 1:-1], slopes.outputs, slopes.strain
     total = np.zeros(COUNT)
-    for terms, array in zip(pool.terms, arrays, strict=True):
+    for terms, array in zip(buffer.terms, arrays, strict=True):
         flat = array.astype(np.float64).ravel()
         for indices in terms:
             total += np.bincount(indices.ravel(), flat, COUNT)

@@ -92,13 +92,14 @@ def terms_for(geometry: Geometry) -> Terms:
     width = min(rows, cols, WIDEST)
     gaps = {(-1, 0): row, (0, -1): col, (0, 1): cols - 1 - col, (1, 0): rows - 1 - row}
     gaps = {way: np.minimum(gap, EDGE_REACH) for way, gap in gaps.items()}
-    from_home = _turned(row - row[geometry.blank], col - col[geometry.blank], BLANK_REACH)
+    from_home = _mirrored(row - row[geometry.blank], col - col[geometry.blank], BLANK_REACH)
     biases = _stacked(
         _by_channel("bias", width),
         _by_channel("bias by home", *from_home),
-        *(_by_channel("bias by edge", *_turned(*way, 1), gaps[way][:, None]) for way in gaps),
+        *(_by_channel("bias by edge", *_mirrored(*way, 1), gaps[way][:, None]) for way in gaps),
     )
-    from_blank = _turned(*np.mgrid[1 - rows : rows, 1 - cols : cols], BLANK_REACH)
+    below, beside = np.mgrid[1 - rows : rows, 1 - cols : cols]
+    from_blank = _mirrored(below, beside, BLANK_REACH)
     outputs = _stacked(
         _by_channel("output"),
         _by_channel("output by width", width),
@@ -117,8 +118,9 @@ def terms_for(geometry: Geometry) -> Terms:
 @functools.cache
 def _stamp_terms() -> Array:
     tile, window = slice(-TILE_REACH, TILE_REACH + 1), slice(-1, 2)
-    offsets = np.mgrid[tile, tile, window, window]
-    (down, right), place = _turned(*offsets[:2], TILE_REACH), _turned(*offsets[2:], 1)
+    tile_row, tile_col, window_row, window_col = np.mgrid[tile, tile, window, window]
+    down, right = _mirrored(tile_row, tile_col, TILE_REACH)
+    place = _mirrored(window_row, window_col, 1)
     terms = _stacked(
         _by_channel("tile", *place, down, right),
         _by_channel("tile row", *place, down),
@@ -127,7 +129,7 @@ def _stamp_terms() -> Array:
     return np.ascontiguousarray(terms.reshape(3, -1, 9, GRIDS, CHANNELS).transpose(0, 3, 1, 2, 4))
 
 
-def _turned(down: Array | int, right: Array | int, reach: int) -> tuple[Array, Array]:
+def _mirrored(down: Array | int, right: Array | int, reach: int) -> tuple[Array, Array]:
     """Offsets as each channel sees them, along a new last axis."""
     down, right = (np.clip(offset, -reach, reach)[..., None] for offset in (down, right))
     down, right = np.where(_SYMMETRY & 1, right, down), np.where(_SYMMETRY & 1, down, right)

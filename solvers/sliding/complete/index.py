@@ -19,7 +19,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.kernels import step
 from puzzlemill.solvers.sliding.symmetry import DOWN, UP, Orientation
 
 MOVE_BITS = 2

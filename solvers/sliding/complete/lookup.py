@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.columns import NEWLINE, Array, Texts
-from puzzlemill.solvers.compiling import count_ones, kernel, read_only, step
+from puzzlemill.solvers.kernels import count_ones, kernel, read_only, step
 from puzzlemill.solvers.sliding.complete.index import (
     MOVE_BITS,
     MOVE_MASK,

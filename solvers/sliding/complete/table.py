@@ -6,7 +6,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel, lowest_one, step
+from puzzlemill.solvers.kernels import kernel, lowest_one, step
 from puzzlemill.solvers.sliding.complete.index import MOVE_BITS, Indexer, index_change, indexer_of
 from puzzlemill.solvers.sliding.symmetry import DOWN, LEFT, OPPOSITE, RIGHT, UP, Orientation
 from puzzlemill.solvers.tables import cache

@@ -10,10 +10,10 @@ from contextlib import suppress
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel
 from puzzlemill.solvers.generator.quota import Drawn, Quota, draw_evenly
 from puzzlemill.solvers.generator.request import Refused, Span
 from puzzlemill.solvers.generator.rng import Random, below
+from puzzlemill.solvers.kernels import kernel
 from puzzlemill.solvers.sliding.generate.gauge import Gauge
 from puzzlemill.solvers.sliding.generate.layers import Layers
 from puzzlemill.solvers.sliding.symmetry import DOWN, LEFT, RIGHT, UP, neighbours

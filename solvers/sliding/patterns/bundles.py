@@ -17,7 +17,7 @@ from typing import Any
 
 import numpy as np
 
-from puzzlemill.solvers.compiling import count_ones, step
+from puzzlemill.solvers.kernels import count_ones, step
 from puzzlemill.solvers.sliding.patterns.automaton import ALLOWED_SHIFT, STATE_SHIFT
 from puzzlemill.solvers.sliding.patterns.heuristic import Heuristic
 from puzzlemill.solvers.sliding.patterns.lanes import (

@@ -19,7 +19,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel, lowest_one, step
+from puzzlemill.solvers.kernels import kernel, lowest_one, step
 from puzzlemill.solvers.search import Part
 from puzzlemill.solvers.sliding.patterns.bundles import (
     LATER,

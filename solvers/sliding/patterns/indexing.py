@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import count_ones, kernel, lowest_one, step
+from puzzlemill.solvers.kernels import count_ones, kernel, lowest_one, step
 from puzzlemill.solvers.tables.files import Table
 
 REGIONS_BITS = 4 * 3

@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from puzzlemill.solvers.compiling import step
+from puzzlemill.solvers.kernels import step
 from puzzlemill.solvers.sliding.patterns.bundles import (
     BLANK,
     BLOCK_WORD,

@@ -14,7 +14,7 @@ from typing import Any
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import count_ones, step
+from puzzlemill.solvers.kernels import count_ones, step
 
 MOST_TILES = 8
 HALF_BITS = 12

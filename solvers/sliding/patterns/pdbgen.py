@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlemill.solvers.compiling import count_ones, kernel, lowest_one, step
+from puzzlemill.solvers.kernels import count_ones, kernel, lowest_one, step
 from puzzlemill.solvers.machine import core_count
 from puzzlemill.solvers.sliding.patterns.indexing import (
     Grid,

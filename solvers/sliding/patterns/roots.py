@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from puzzlemill.solvers.compiling import count_ones, lowest_one, step
+from puzzlemill.solvers.kernels import count_ones, lowest_one, step
 from puzzlemill.solvers.sliding.patterns.automaton import ALLOWED_SHIFT
 from puzzlemill.solvers.sliding.patterns.bundles import LATER, LEFT, RUN, SLOTS, path_field
 from puzzlemill.solvers.sliding.patterns.heuristic import (

@@ -15,7 +15,7 @@ from typing import NamedTuple
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.compiling import kernel
+from puzzlemill.solvers.kernels import kernel
 from puzzlemill.solvers.search import Part
 from puzzlemill.solvers.sliding.patterns.bundles import most_fields
 from puzzlemill.solvers.sliding.patterns.heuristic import VIEW_WORDS, Heuristic, Tables, with_views
