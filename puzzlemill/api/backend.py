@@ -11,6 +11,7 @@ from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import LONG_SEARCH_SECONDS, BatchStatus, SearchStatus, status_of
 from puzzlemill.errors import NotFound, Unavailable
 from puzzlemill.formats import guard
+from puzzlemill.formats.layout import Layout
 from puzzlemill.models import batches, deletion, proofs
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.queue import recovery, searches
@@ -60,6 +61,10 @@ class Backend:
         for found in batches.with_counts(self.database, batch):
             return found
         raise NotFound(f"batch {batch} has been deleted")
+
+    def layout(self, batch: int) -> Layout:
+        outline = self.row(batch).outline
+        return Layout.of([outline] if outline else [])
 
     def row(self, batch: int) -> BatchRow:
         return self.find(batch)[0]

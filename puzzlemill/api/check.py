@@ -17,9 +17,8 @@ from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.formats.claims.answer_files import students
 from puzzlemill.formats.claims.answer_sheet import AnswerSheet
 from puzzlemill.formats.claims.columns import ClaimColumns
-from puzzlemill.formats.claims.duplicates import FIRST
 from puzzlemill.formats.claims.options import CheckOptions
-from puzzlemill.formats.claims.spool import Spool
+from puzzlemill.formats.claims.spool import FIRST, Spool
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing.exact_json import json_text, json_texts
 from puzzlemill.solvers.columns import Array
@@ -56,9 +55,7 @@ class Submission:
     def records(self) -> Iterator[Records]:
         spool, options = self._spool, self._options
         if self.path is None:
-            columns = ClaimColumns(
-                options.answer_column, options.solution_column, spool.fields, options.extract
-            )
+            columns = ClaimColumns(options, spool.fields)
             for records, firsts in spool:
                 yield self._claimed(records, columns.claims(records), firsts)
             return
@@ -70,18 +67,17 @@ class Submission:
 
     def submit(self, backend: Backend, key: str | None = None, **terms: Any) -> Batch:
         """Store the records as a batch of their own."""
-        from puzzlemill.api.batch import Batch
         from puzzlemill.api.submit import submit
 
         if key and len(self._options.answers) > 1:
             key = f"{key}/{self._number + 1}"
         batch = submit(backend, self.records(), key=key, about=self._about, **terms)
-        if backend.row(batch).outline.get("surplus", self.surplus) != self.surplus:
+        if backend.row(batch.id).outline.get("surplus", self.surplus) != self.surplus:
             raise InputError(
-                f"the key {key!r} belongs to batch {batch}, which was given another number of"
+                f"the key {key!r} belongs to batch {batch.id}, which was given another number of"
                 " answers; use another key, or delete that batch"
             )
-        return Batch(backend, batch)
+        return batch
 
     def signed(self, score: Score) -> Score:
         """With what the batch may not know: one stored by an older version has no surplus."""

@@ -1,6 +1,6 @@
 """From a caller's filters to a query. `--help` loads this, so it imports nothing heavy."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from typing import Any
 
 from puzzlemill.api import options as checks
@@ -32,33 +32,19 @@ def query_of(
     descending: bool = False,
     limit: int | None = None,
 ) -> Query:
-    _choices(kind, "--kind", list(KINDS), several=False)
-    _choices(sort, "--sort", list(all_fields()), several=False)
     return Query(
-        status=_choices(status, "--status", STATUSES),
-        kind=kind or None,
+        status=checks.choices(status, "--status", STATUSES),
+        kind=checks.choice(kind, "--kind", KINDS) if kind else None,
         id=None if id is None else storable(str(id)),
         min_answer=_number(min_answer, "--min-answer", -LARGEST),
         max_answer=_number(max_answer, "--max-answer", -LARGEST),
         unproven=bool(unproven),
         puzzle=None if puzzle is None else _one_line(puzzle),
-        verdict=_choices(verdict, "--verdict", VERDICTS),
-        sort=sort or "position",
+        verdict=checks.choices(verdict, "--verdict", VERDICTS),
+        sort=checks.choice(sort or "position", "--sort", all_fields()),
         descending=bool(descending),
         limit=_number(limit, "--limit", 0),
     )
-
-
-def _choices(
-    given: str | Iterable[str] | None, option: str, known: Sequence[str], several: bool = True
-) -> tuple[str, ...]:
-    names = [given] if isinstance(given, str) else list(given or ())
-    if several:
-        names = [part.strip() for name in names for part in str(name).split(",")]
-    for name in names:
-        if name not in known:
-            raise InputError(f"{option} is one of {', '.join(known)}; not {name!r}")
-    return tuple(names)
 
 
 def _number(value: int | None, option: str, least: int) -> int | None:

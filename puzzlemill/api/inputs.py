@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from importlib.util import find_spec
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.formats.guard import Guard
@@ -23,11 +23,18 @@ if TYPE_CHECKING:
 NO_PUZZLE = "the input holds no puzzle"
 
 
+class Upload(NamedTuple):
+    file: BinaryIO
+    name: str  # a label, never a path
+
+
 def records_of(
     source: Any, options: ReadOptions, note: Callable[[str], object]
 ) -> Iterator[Records]:
     if isinstance(source, str | os.PathLike):
         return read_inputs([os.fspath(source)], options, note)
+    if isinstance(source, Upload):
+        return read_stream(*source, options, note)
     if isinstance(source, Mapping):
         return read_objects([source], options, note)
     if hasattr(source, "readinto"):

@@ -20,12 +20,15 @@ from puzzlemill.api.result import Result
 from puzzlemill.api.selection import Selection
 from puzzlemill.api.status import FINISHED, RECENT_BATCHES, BatchStatus, WorkerStatus, status_of
 from puzzlemill.errors import InputError, NotFound
-from puzzlemill.formats.claims.options import CheckOptions, listed
+from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.models import batches
 from puzzlemill.models.queue import workers
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import storable
+
+# The keywords of `submit` that concern the batch, and not how its input is read.
+_TERMS = ("name", "priority", "key", "time_limit", "workers", "fields")
 
 
 def connect(url: str | None = None, *, progress: bool = True) -> Mill:
@@ -73,19 +76,9 @@ class Mill:
         """
         from puzzlemill.api.submit import submit
 
-        checks.cores(workers)
         reading = checks.read_options(**options)
         records = inputs.records_of(source, reading, self.backend.reporter.note)
-        batch = submit(
-            self.backend,
-            records,
-            name=name,
-            priority=priority,
-            key=key,
-            time_limit=time_limit,
-            fields=fields,
-        )
-        return Batch(self.backend, batch, workers)
+        return submit(self.backend, records, name, priority, key, time_limit, workers, fields)
 
     def check(
         self,
@@ -98,12 +91,6 @@ class Mill:
         moves: str = STORED_NOTATION,
         extract: bool = False,
         symmetric: bool = False,
-        name: str | None = None,
-        priority: int = 0,
-        key: str | None = None,
-        time_limit: float | None = DEFAULT_TIME_LIMIT,
-        workers: int | None = None,
-        fields: Sequence[str] = (),
         **options: Any,
     ) -> Batch:
         """As `submit`, for a batch whose results have verdicts. The source may be a `Batch` too.
@@ -112,38 +99,26 @@ class Mill:
         """
         from puzzlemill.api.check import records_of, submissions
 
-        checks.cores(workers)
-        upload = answers if hasattr(answers, "readinto") else None
-        if not (upload or isinstance(answers, str | os.PathLike | None)):
+        terms = {name: options.pop(name) for name in _TERMS if name in options}
+        if hasattr(answers, "readinto"):
+            answers = inputs.Upload(answers, str(getattr(answers, "name", "answers")))
+        upload, path = answers if isinstance(answers, inputs.Upload) else (None, answers)
+        if not isinstance(path, str | os.PathLike | None):
             raise InputError("answers is one path or binary file; call check once for each student")
-        path = str(getattr(upload, "name", "answers")) if upload else answers
+        paths, notation = () if path is None else (os.fspath(path),), checks.notation(moves)
         wanted = CheckOptions(
-            answer_column,
-            solution_column,
-            () if path is None else (os.fspath(path),),
-            checks.notation(moves),
-            frozenset(listed(require)),
-            bool(extract),
-            bool(symmetric),
+            answer_column, solution_column, paths, notation, require, extract, symmetric
         )
         reading, reporter = checks.read_options(**options), self.backend.reporter
         if not isinstance(source, Batch):
             records = inputs.records_of(source, wanted.reading(reading), reporter.note)
         elif reading == checks.read_options():
-            source.wait(workers=workers)
+            source.wait(workers=terms.get("workers"))
             records = records_of(source)
         else:
             raise InputError("a stored batch keeps its rules, and takes no options for reading")
         with submissions(records, wanted, reporter, upload) as [submission]:
-            batch = submission.submit(
-                self.backend,
-                key,
-                name=name,
-                priority=priority,
-                time_limit=time_limit,
-                fields=fields,
-            )
-        return Batch(self.backend, batch.id, workers)
+            return submission.submit(self.backend, **terms)
 
     def delete(self, *, older_than: str | timedelta, dry_run: bool = False) -> list[BatchStatus]:
         """Delete the batches that have ended and were submitted that long ago, and list them."""

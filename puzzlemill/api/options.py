@@ -3,7 +3,7 @@
 import math
 import numbers
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Iterable, Mapping
 from datetime import timedelta
 from typing import Any
 
@@ -70,9 +70,7 @@ def age(value: object, option: str = "--older-than") -> float:
 
 
 def notation(moves: object) -> str:
-    if not isinstance(moves, str) or moves not in all_notations():
-        raise InputError(f"--moves is one of {', '.join(all_notations())}; not {moves!r}")
-    return moves
+    return choice(moves, "--moves", all_notations())
 
 
 def priority(value: object) -> int:
@@ -80,13 +78,21 @@ def priority(value: object) -> int:
 
 
 def fields(value: object) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(choices(value, "--with", ASKED_FIELDS)))
+
+
+def choices(given: object, option: str, known: Collection[str]) -> tuple[str, ...]:
     """From names, or texts of names with commas between."""
-    texts = value if isinstance(value, list | tuple | set) else [] if value is None else [value]
-    names = [name.strip() for text in texts for name in str(text).split(",")]
-    for name in names:
-        if name not in ASKED_FIELDS:
-            raise InputError(f"--with takes {', '.join(ASKED_FIELDS)}; not {name!r}")
-    return tuple(dict.fromkeys(names))
+    if isinstance(given, str) or not isinstance(given, Iterable):
+        given = [] if given is None else [given]
+    names = [name.strip() for text in given for name in str(text).split(",")]
+    return tuple(choice(name, option, known) for name in names)
+
+
+def choice(given: object, option: str, known: Collection[str]) -> str:
+    if not isinstance(given, str) or given not in known:
+        raise InputError(f"{option} is one of {', '.join(known)}; not {given!r}")
+    return given
 
 
 def cores(workers: object) -> int:

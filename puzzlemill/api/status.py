@@ -115,9 +115,9 @@ class Score(NamedTuple):
     by_file: Mapping[str, Mapping[str, int]] | None = None
 
     @staticmethod
-    def of(stats: BatchStats, state: str) -> Score:
+    def of(stats: BatchStats, status: BatchStatus) -> Score:
         counted = (stats.total, stats.counts, stats.verdicts, stats.duplicates, stats.surplus)
-        return Score(stats.batch, *counted, state, by_file=stats.by_file)
+        return Score(stats.batch, *counted, status.state, None, status.student, stats.by_file)
 
     @property
     def right(self) -> int:

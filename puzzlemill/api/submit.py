@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 
 from puzzlemill.api import options as checks
 from puzzlemill.api.backend import Backend
+from puzzlemill.api.batch import Batch
 from puzzlemill.api.inputs import NO_PUZZLE
 from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.models import batches, deletion, loads
 from puzzlemill.models.database import Database, lease_seconds
 from puzzlemill.models.loads import Load
 from puzzlemill.models.new_rows import NewChunk
-from puzzlemill.solvers import DEFAULT_TIME_LIMIT, machine
+from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.worker.chunk import Chunk, pack
 from puzzlemill.worker.chunker import Numbering
 from puzzlemill.worker.loops import repeating
@@ -36,15 +37,15 @@ class BatchTerms(NamedTuple):
 def submit(
     backend: Backend,
     records: Iterable[Records],
-    *,
     name: str | None = None,
     priority: int = 0,
     key: str | None = None,
     time_limit: float | None = DEFAULT_TIME_LIMIT,
+    workers: int | None = None,
     fields: object = None,
     about: Callable[[], dict[str, Any]] = dict,
-) -> int:
-    """Store and queue a batch, and return its id.
+) -> Batch:
+    """Store and queue a batch.
 
     `about` is asked after the last record, for what a check adds to the batch's outline.
     """
@@ -53,12 +54,12 @@ def submit(
     )
     outliner = Outliner(checks.fields(fields), key is not None, about)
     # A wrong setting or a wrong address is better reported before anything is stored.
-    machine.stated_bytes_a_core()
+    checks.cores(workers)
     if backend.broker:
         backend.broker.depth()
     batch = _store(backend.database, backend.reporter.counted(records), terms, outliner)
     backend.wake_workers()
-    return batch
+    return Batch(backend, batch, workers)
 
 
 def _store(

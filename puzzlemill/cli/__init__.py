@@ -1,5 +1,5 @@
 """The command line."""
 
-from puzzlemill.cli.process import main
+from puzzlemill.cli.group import main
 
 __all__ = ["main"]

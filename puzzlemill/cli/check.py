@@ -19,9 +19,9 @@ from puzzlemill.cli import options
 from puzzlemill.cli.output import Output, output_options
 from puzzlemill.cli.results import write_results
 from puzzlemill.cli.scores import announce, write_scores
-from puzzlemill.cli.submit import note_stored, wait_for
+from puzzlemill.cli.solve import note_stored, wait_for
 from puzzlemill.cli.terminal import REPORTER, note, plural
-from puzzlemill.formats.claims.options import REQUIREMENTS, CheckOptions, listed
+from puzzlemill.formats.claims.options import REQUIREMENTS, CheckOptions
 from puzzlemill.formats.reading import ReadOptions, read_inputs
 from puzzlemill.formats.writing.table import ROWS
 
@@ -35,7 +35,7 @@ def _wording_may_be_the_answers(command: options.Command) -> options.Command:
 
     @functools.wraps(command)
     def with_wording(**given: Any) -> Any:
-        if given["answers"] and given["to"] != "judge" and given["out_dir"] is None:
+        if given["wanted"].answers and given["to"] != "judge" and given["out_dir"] is None:
             given["wording"] = None  # every wording is recognised anyway
         return command(**given)
 
@@ -78,25 +78,35 @@ def _with_flags(first: str, after: list[str], has_inputs: bool) -> list[str]:
     return [f"--answers={path}" if path in more else path for path in after]
 
 
+def _grading(answers: tuple[str, ...], **given: Any) -> CheckOptions:
+    from puzzlemill.formats.claims.answer_files import expanded
+
+    return CheckOptions(answers=expanded(answers), **given)
+
+
 @click.command(cls=_CheckCommand)
 @click.argument("inputs", metavar="INPUT...", nargs=-1)
 @click.option("--batch", metavar="BATCH", help="Take the records of this stored batch.")
-@click.option("--answer-column", metavar="NAME", help="Grade this field; -1 means unsolvable.")
-@click.option("--solution-column", metavar="NAME", help="Replay the moves in this field.")
-@click.option(
-    "--answers",
-    multiple=True,
-    metavar="PATH",
-    help="Grade a judge-style output: a file, folder, zip or -. Give several for a score each.",
+@options.bundled(
+    "wanted",
+    _grading,
+    click.option("--answer-column", metavar="NAME", help="Grade this field; -1 means unsolvable."),
+    click.option("--solution-column", metavar="NAME", help="Replay the moves in this field."),
+    click.option(
+        "--answers",
+        multiple=True,
+        metavar="PATH",
+        help="Grade a judge-style output: a file, folder, zip or -. Give several for a score each.",
+    ),
+    click.option(
+        "--require",
+        multiple=True,
+        metavar="LIST",
+        help=f"What is required of every record: {','.join(REQUIREMENTS)}.",
+    ),
+    click.option("--extract", is_flag=True, help="Find the moves or the answer in free text."),
+    click.option("--symmetric", is_flag=True, help="A turned or mirrored board is a duplicate."),
 )
-@click.option(
-    "--require",
-    multiple=True,
-    metavar="LIST",
-    help=f"What is required of every record: {','.join(REQUIREMENTS)}.",
-)
-@click.option("--extract", is_flag=True, help="Find the moves or the answer in free text.")
-@click.option("--symmetric", is_flag=True, help="A turned or mirrored board is a duplicate too.")
 @click.option(
     "--by",
     type=click.Choice(["student", "file"]),
@@ -113,12 +123,7 @@ def _with_flags(first: str, after: list[str], has_inputs: bool) -> list[str]:
 def check(
     inputs: tuple[str, ...],
     batch: str | None,
-    answer_column: str | None,
-    solution_column: str | None,
-    answers: tuple[str, ...],
-    require: tuple[str, ...],
-    extract: bool,
-    symmetric: bool,
+    wanted: CheckOptions,
     by: str | None,
     reading: ReadOptions,
     output: Output,
@@ -133,65 +138,9 @@ def check(
     Every record gets a verdict: right, longer, illegal, incomplete, wrong or unknown. The exit
     status is 3 unless all are right.
     """
-    from puzzlemill.formats.claims.answer_files import expanded
-
-    with options.wrong_usage():
-        wanted = CheckOptions(
-            answer_column,
-            solution_column,
-            expanded(answers),
-            output.options.moves,
-            frozenset(listed(require)),
-            extract,
-            symmetric,
-        )
-    _check_usage(inputs, batch, wanted, reading, output)
-    if by and output.to not in ("table", "csv", "json", "jsonl"):
-        raise click.UsageError("--by writes its scores as a table, csv, json or jsonl")
-    output.spare_inputs(inputs, reading)
-    output.spare_answers(wanted.answers, sources=())  # those in a folder follow the input
-    if no_store and (no_wait or batch is not None):
-        raise click.UsageError("--no-store goes with neither --batch nor --no-wait")
-    if no_wait and (output.to != "table" or output.file or by):
-        raise click.UsageError("--no-wait prints only the batch's id; `results` writes its rows")
-
     from puzzlemill.api.check import records_of, submissions
 
-    records = read_inputs(inputs, wanted.reading(reading), note)
-    with ExitStack() as opened:
-        mill = None if no_store else opened.enter_context(options.open_mill(db))
-        if mill and not inputs:
-            from puzzlemill.api.selection import Selection
-
-            stored = mill.batch(batch)
-            if stored.status().state == "loading":  # until then, nothing tells if it is a check
-                wait_for(stored, workers)
-            layout = Selection(mill.backend, [stored.id]).layout
-            output.options.check_fields(len(layout.fields))
-            if wanted.is_empty and layout.checked:
-                return _report([(stored, None)], output, by, workers, db)
-            if stored.status().state != "done":
-                wait_for(stored, workers)
-            records = records_of(stored)
-        with submissions(output.fitting(records), wanted, REPORTER) as made:
-            output.spare_answers(wanted.answers, made[0].inputs)
-            if mill is None:
-                return _report_unstored(made, output, by, terms, workers)
-            queued = [(note_stored(each.submit(mill.backend, **terms)), each) for each in made]
-        if not no_wait:
-            return _report(queued, output, by, workers, db)
-    for each, _ in queued:
-        click.echo(each.id)
-    return 0
-
-
-def _check_usage(
-    inputs: tuple[str, ...],
-    batch: str | None,
-    wanted: CheckOptions,
-    reading: ReadOptions,
-    output: Output,
-) -> None:
+    wanted.moves = output.options.moves
     if bool(inputs) == (batch is not None):
         raise click.UsageError("give either an INPUT or --batch BATCH")
     if batch is not None and reading != ReadOptions():
@@ -202,6 +151,38 @@ def _check_usage(
         raise click.UsageError("standard input can be read only once")
     if len(wanted.answers) > 1 and output.to == "judge":
         raise click.UsageError("a judge's lines hold no verdicts; `solve` writes the true answers")
+    if no_store and (no_wait or batch is not None):
+        raise click.UsageError("--no-store goes with neither --batch nor --no-wait")
+    if no_wait and (output.to != "table" or output.file or by):
+        raise click.UsageError("--no-wait prints only the batch's id; `results` writes its rows")
+    if by and output.to not in ("table", "csv", "json", "jsonl"):
+        raise click.UsageError("--by writes its scores as a table, csv, json or jsonl")
+    output.spare_inputs(inputs, reading)
+    output.spare_answers(wanted.answers, sources=())  # those in a folder follow the input
+    records = read_inputs(inputs, wanted.reading(reading), note)
+    with ExitStack() as opened:
+        mill = None if no_store else opened.enter_context(options.open_mill(db))
+        if mill and not inputs:
+            stored = mill.batch(batch)
+            if stored.status().state == "loading":  # until then, nothing tells if it is a check
+                wait_for(stored, workers)
+            layout = mill.backend.layout(stored.id)
+            output.options.check_fields(len(layout.fields))
+            if wanted.is_empty and layout.checked:
+                return _report([(stored, None)], output, by, workers)
+            if stored.status().state != "done":
+                wait_for(stored, workers)
+            records = records_of(stored)
+        with submissions(output.fitting(records), wanted, REPORTER) as made:
+            output.spare_answers(wanted.answers, made[0].inputs)
+            if mill is None:
+                return _report_unstored(made, output, by, terms, workers)
+            queued = [(note_stored(each.submit(mill.backend, **terms)), each) for each in made]
+        if not no_wait:
+            return _report(queued, output, by, workers)
+    for each, _ in queued:
+        click.echo(each.id)
+    return 0
 
 
 def _report(
@@ -209,20 +190,18 @@ def _report(
     output: Output,
     by: str | None,
     workers: int | None,
-    db: str | None,
 ) -> int:
     scores = []
     for batch, submission in queued:
         status = wait_for(batch, workers)
-        score = Score.of(batch.stats(by_file=by == "file"), status.state)
-        score = score._replace(student=status.student)
+        score = Score.of(batch.stats(by_file=by == "file"), status)
         scores.append(submission.signed(score) if submission else score)
     if by:
         return write_scores(scores, by, output)
     if len(queued) == 1 or not output.is_for_people:
         query = Query(verdict=FAULTS) if _hides_the_right(output, scores[0]) else EVERYTHING
         batches = [batch for batch, _ in queued]
-        write_results(batches[0].backend, [batch.id for batch in batches], query, output, db)
+        write_results(batches[0].backend, [batch.id for batch in batches], query, output)
     return announce(scores, on_stdout=output.is_for_people)
 
 

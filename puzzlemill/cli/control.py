@@ -8,8 +8,8 @@ import click
 
 from puzzlemill.api import options as checks
 from puzzlemill.cli import options
+from puzzlemill.cli.solve import wait_for
 from puzzlemill.cli.status import print_batches
-from puzzlemill.cli.submit import wait_for
 from puzzlemill.cli.terminal import note, plural, progress_of
 
 if TYPE_CHECKING:
@@ -19,34 +19,23 @@ if TYPE_CHECKING:
 _on_a_batch = options.stacked(click.argument("name", metavar="BATCH"), options.db_option)
 
 
-@click.command()
-@_on_a_batch
-def cancel(name: str, db: str | None) -> None:
-    """Stop a batch now, and keep its results so far."""
-    with options.open_mill(db) as mill:
-        batch = mill.batch(name)
-        batch.cancel()
-        _note_state(mill, batch)
+def _state_command(method: str, meaning: str) -> click.Command:
+    """A command that calls the `Batch` method of its own name, and says what came of it."""
+
+    @click.command(method, help=meaning)
+    @_on_a_batch
+    def command(name: str, db: str | None) -> None:
+        with options.open_mill(db) as mill:
+            batch = mill.batch(name)
+            getattr(batch, method)()
+            _note_state(mill, batch)
+
+    return command
 
 
-@click.command()
-@_on_a_batch
-def pause(name: str, db: str | None) -> None:
-    """Start no more of a batch's work until `resume`."""
-    with options.open_mill(db) as mill:
-        batch = mill.batch(name)
-        batch.pause()
-        _note_state(mill, batch)
-
-
-@click.command()
-@_on_a_batch
-def resume(name: str, db: str | None) -> None:
-    """Let a paused or cancelled batch go on."""
-    with options.open_mill(db) as mill:
-        batch = mill.batch(name)
-        batch.resume()
-        _note_state(mill, batch)
+cancel = _state_command("cancel", "Stop a batch now, and keep its results so far.")
+pause = _state_command("pause", "Start no more of a batch's work until `resume`.")
+resume = _state_command("resume", "Let a paused or cancelled batch go on.")
 
 
 @click.command()

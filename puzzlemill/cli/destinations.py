@@ -6,7 +6,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO
 
@@ -42,6 +42,12 @@ def check_writable(file: Path | None, folder: Path | None) -> None:
                 raise PuzzlemillError(f"cannot write {file}: it is read-only")
             if not _is_stream(file):
                 tempfile.TemporaryFile(dir=os.path.dirname(os.path.realpath(file))).close()
+
+
+def write_to(file: Path | None, pieces: Iterable[bytes]) -> None:
+    with writing(file or "standard output"), opened(file) as stream:
+        stream.writelines(pieces)
+        stream.flush()
 
 
 @contextlib.contextmanager

@@ -14,7 +14,7 @@ from puzzlemill.cli.destinations import check_harmless
 from puzzlemill.cli.terminal import REPORTER
 from puzzlemill.errors import InputError
 from puzzlemill.formats import guard
-from puzzlemill.formats.reading import FORMATS, ReadOptions
+from puzzlemill.formats.reading import FORMATS
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import KINDS, all_rules, goal_rules
 from puzzlemill.solvers.rules import Rule
@@ -23,10 +23,28 @@ if TYPE_CHECKING:
     from puzzlemill.api.mill import Mill
 
 Command = Callable[..., Any]
+Decorator = Callable[[Command], Command]
 
 
-def stacked(*decorators: Callable[[Command], Command]) -> Callable[[Command], Command]:
+def stacked(*decorators: Decorator) -> Decorator:
     return lambda command: functools.reduce(lambda c, d: d(c), reversed(decorators), command)
+
+
+def bundled(name: str, build: Callable[..., Any], *options: Decorator) -> Decorator:
+    """Options that a command gets as the one argument `name`, which `build` makes of them."""
+    declare = stacked(*options)
+    keywords = [str(option.name) for option in click.command()(declare(lambda: None)).params]
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def with_bundle(**given: Any) -> Any:
+            with wrong_usage():
+                bundle = build(**{keyword: given.pop(keyword) for keyword in keywords})
+            return command(**given, **{name: bundle})
+
+        return declare(with_bundle)
+
+    return decorate
 
 
 @contextmanager
@@ -114,10 +132,10 @@ batch_options = stacked(
 )
 
 
-def rule_options(numbers_may_be_ranges: bool = False) -> Callable[[Command], Command]:
+def rule_options(numbers_may_be_ranges: bool = False) -> Decorator:
     """An option for each rule that the kinds declare."""
 
-    def option_for(rule: Rule[Any]) -> Callable[[Command], Command]:
+    def option_for(rule: Rule[Any]) -> Decorator:
         flag = f"--{rule.name.replace('_', '-')}"
         if rule.type is bool:
             meaning = f"{rule.help} This flag says {'no' if rule.default else 'yes'}."
@@ -134,7 +152,9 @@ def rule_options(numbers_may_be_ranges: bool = False) -> Callable[[Command], Com
     return stacked(*map(option_for, all_rules().values()))
 
 
-_reading_options = stacked(
+reading_options = bundled(
+    "reading",
+    checks.read_options,
     click.option("--kind", type=click.Choice(KINDS), help="Instead of the detected kind."),
     click.option("--format", type=click.Choice(list(FORMATS)), help="Instead of the detected one."),
     click.option("--size", metavar="RxC", help="The shape of flat boards, such as 3x4."),
@@ -145,19 +165,6 @@ _reading_options = stacked(
     rule_options(),
     click.option("--strict", is_flag=True, help="A record that needs a repair is invalid."),
 )
-
-
-def reading_options(command: Command) -> Command:
-    """Add the options for reading to a command, which gets them as one `reading: ReadOptions`."""
-
-    @functools.wraps(command)
-    def with_reading(*arguments: Any, **others: Any) -> Any:
-        names = {*ReadOptions.keywords(), *checks.negations()} & others.keys()
-        with wrong_usage():
-            reading = checks.read_options(**{name: others.pop(name) for name in names})
-        return command(*arguments, reading=reading, **others)
-
-    return _reading_options(with_reading)
 
 
 def open_mill(db: str | None) -> Mill:

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import functools
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
 from puzzlemill.api.filters import Page
-from puzzlemill.cli.destinations import check_harmless, check_writable, opened, writing
-from puzzlemill.cli.terminal import note
+from puzzlemill.cli.destinations import check_harmless, check_writable, write_to, writing
+from puzzlemill.cli.options import bundled
+from puzzlemill.cli.terminal import note, plural
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading import ReadOptions
@@ -22,34 +22,6 @@ from puzzlemill.solvers.kinds import STORED_NOTATION, all_notations, all_wording
 
 if TYPE_CHECKING:
     from puzzlemill.worker.records import Records
-
-_OPTIONS = (
-    click.option(
-        "--to", type=click.Choice(list(FORMATS)), help="The output format.  [default: table]"
-    ),
-    click.option(
-        "-o",
-        "--output",
-        "output_file",
-        metavar="FILE",
-        help="Write to this file, in the format of its extension.",
-    ),
-    click.option(
-        "--out-dir",
-        metavar="FOLDER",
-        help="Write a judge's lines to this folder: one .out file for each input file.",
-    ),
-    click.option(
-        "--wording", type=click.Choice(list(all_wordings())), help="Use this judge's lines."
-    ),
-    click.option(
-        "--moves",
-        type=click.Choice(all_notations()),
-        default=STORED_NOTATION,
-        show_default=True,
-        help="A board's moves: the blank's directions, the tiles', their numbers, or with counts.",
-    ),
-)
 
 
 @dataclass(frozen=True)
@@ -100,12 +72,9 @@ class Output:
 
             with writing(self.folder):
                 count = write_folder(pages, self.options, self.folder, self.guard, note)
-            note(f"wrote {count:,} .out file{'' if count == 1 else 's'} in {self.folder}")
-            return
-        with writing(self.file or "standard output"), opened(self.file) as stream:
-            for piece in render(pages, self.options, layout, note):
-                stream.write(piece)
-            stream.flush()
+            note(f"wrote {plural(count, '.out file')} in {self.folder}")
+        else:
+            write_to(self.file, render(pages, self.options, layout, note))
 
     def _spare(self, files: Iterable[str], role: str, guard: Guard) -> None:
         for file in files:
@@ -117,34 +86,15 @@ class Output:
             check_harmless(self.file, guard)
 
 
-def output_options(command: Callable[..., Any]) -> Callable[..., Any]:
-    """Add the output options to a command, which gets them as one `output: Output`."""
-
-    @functools.wraps(command)
-    def with_output(
-        *arguments: Any,
-        to: str | None,
-        output_file: str | None,
-        out_dir: str | None,
-        wording: str | None,
-        moves: str,
-        **others: Any,
-    ) -> Any:
-        file = None if output_file in (None, "-") else Path(output_file or "")
-        folder = None if out_dir is None else Path(out_dir)
-        try:
-            options = WriteOptions(_format(to, file, folder, wording), wording, moves)
-        except InputError as error:
-            raise click.UsageError(str(error)) from None
-        output = Output(options, file, folder)
-        check_harmless(file, output.guard)
-        check_writable(file, folder)
-        return command(*arguments, output=output, **others)
-
-    decorated: Callable[..., Any] = with_output
-    for option in reversed(_OPTIONS):
-        decorated = option(decorated)
-    return decorated
+def _output(
+    to: str | None, output_file: str | None, out_dir: str | None, wording: str | None, moves: str
+) -> Output:
+    file = None if output_file in (None, "-") else Path(output_file or "")
+    folder = None if out_dir is None else Path(out_dir)
+    output = Output(WriteOptions(_format(to, file, folder, wording), wording, moves), file, folder)
+    check_harmless(file, output.guard)
+    check_writable(file, folder)
+    return output
 
 
 def _format(to: str | None, file: Path | None, folder: Path | None, wording: str | None) -> str:
@@ -163,3 +113,34 @@ def _format(to: str | None, file: Path | None, folder: Path | None, wording: str
     if to == "parquet" and file is None and sys.stdout.isatty():
         raise InputError("Parquet is not for a terminal: add -o FILE")
     return to or ("judge" if wording else "table")
+
+
+output_options = bundled(
+    "output",
+    _output,
+    click.option(
+        "--to", type=click.Choice(list(FORMATS)), help="The output format.  [default: table]"
+    ),
+    click.option(
+        "-o",
+        "--output",
+        "output_file",
+        metavar="FILE",
+        help="Write to this file, in the format of its extension.",
+    ),
+    click.option(
+        "--out-dir",
+        metavar="FOLDER",
+        help="Write a judge's lines to this folder: one .out file for each input file.",
+    ),
+    click.option(
+        "--wording", type=click.Choice(list(all_wordings())), help="Use this judge's lines."
+    ),
+    click.option(
+        "--moves",
+        type=click.Choice(all_notations()),
+        default=STORED_NOTATION,
+        show_default=True,
+        help="A board's moves: the blank's directions, the tiles', their numbers, or with counts.",
+    ),
+)

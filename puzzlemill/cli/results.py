@@ -49,11 +49,11 @@ def results(
         query = query_of(**filters)
     with options.open_mill(db) as mill:
         ids = None if everywhere else [mill.batch(batch).id]
-        write_results(mill.backend, ids, query, output, db)
+        write_results(mill.backend, ids, query, output)
 
 
 def write_results(
-    backend: Backend, ids: Sequence[int] | None, query: Query, output: Output, db: str | None
+    backend: Backend, ids: Sequence[int] | None, query: Query, output: Output
 ) -> None:
     from puzzlemill.api.selection import Selection
 
@@ -67,7 +67,8 @@ def write_results(
     layout = replace(selection.layout, more="add --to jsonl, or -o FILE")
     if query == EVERYTHING and len(selection.statuses) == 1:
         [only] = selection.statuses
-        more = f"puzzlemill results {only.batch}{' --db ...' if db else ''} -o results.csv"
+        db = " --db ..." if click.get_current_context().params["db"] else ""
+        more = f"puzzlemill results {only.batch}{db} -o results.csv"
         layout = replace(layout, total=only.done, more=more)
     if output.to == "table" and (query.limit is None or query.limit > ROWS):
         query = replace(query, limit=ROWS + 1)  # one more than is shown, to tell if there are more

@@ -3,14 +3,14 @@
 import csv
 import io
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
 
 from puzzlemill.api.filters import VERDICTS
 from puzzlemill.api.status import FAULTS, Score
-from puzzlemill.cli.destinations import opened, writing
+from puzzlemill.cli.destinations import write_to
 from puzzlemill.cli.output import Output
 from puzzlemill.cli.terminal import aligned, counted, exit_status, plural, print_columns
 from puzzlemill.formats.writing.comma_separated import guarded
@@ -30,24 +30,22 @@ def announce(scores: Sequence[Score], *, on_stdout: bool) -> int:
 
 def write_scores(scores: Sequence[Score], by: str, output: Output) -> int:
     """A row for each student, or for each student and file. Return the exit status."""
-    rows: list[dict[str, Any]] = []
-    for score in scores:
-        parts = (score.by_file or {}) if by == "file" else {"": score.verdicts}
-        for file, verdicts in parts.items():
-            rows.append(
-                {
-                    "student": score.student,
-                    "batch": score.batch,
-                    **({"file": file} if by == "file" else {}),
-                    "total": sum(verdicts.values()) if by == "file" else score.total,
-                    **{verdict: verdicts.get(verdict, 0) for verdict in VERDICTS},
-                    **({} if by == "file" else {"surplus": score.surplus}),
-                }
-            )
-    with writing(output.file or "standard output"), opened(output.file) as stream:
-        stream.write(_text_of(rows, output.to).encode())
-        stream.flush()
+    rows = [row for score in scores for row in _rows(score, by)]
+    write_to(output.file, [_text_of(rows, output.to).encode()])
     return announce(scores, on_stdout=False)
+
+
+def _rows(score: Score, by: str) -> list[dict[str, Any]]:
+    def counts(verdicts: Mapping[str, int]) -> dict[str, int]:
+        return {verdict: verdicts.get(verdict, 0) for verdict in VERDICTS}
+
+    whose = {"student": score.student, "batch": score.batch}
+    if by == "student":
+        return [{**whose, "total": score.total, **counts(score.verdicts), "surplus": score.surplus}]
+    return [
+        {**whose, "file": file, "total": sum(verdicts.values()), **counts(verdicts)}
+        for file, verdicts in (score.by_file or {}).items()
+    ]
 
 
 def _text_of(rows: list[dict[str, Any]], to: str) -> str:

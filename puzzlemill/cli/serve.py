@@ -8,14 +8,8 @@ from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import note
-from puzzlemill.web.settings import (
-    DEFAULT_UPLOAD_MB,
-    LOOPBACK,
-    Settings,
-    host_names,
-    origins,
-    path_prefix,
-)
+from puzzlemill.web import settings
+from puzzlemill.web.settings import DEFAULT_UPLOAD_MB, LOOPBACK, Settings
 
 
 @click.command()
@@ -34,7 +28,7 @@ from puzzlemill.web.settings import (
     "--allow-host",
     multiple=True,
     envvar="PUZZLEMILL_ALLOWED_HOSTS",
-    callback=options.checked_by(host_names),
+    callback=options.checked_by(settings.host_names),
     metavar="NAME",
     help="A further name of this server.  [default: PUZZLEMILL_ALLOWED_HOSTS]",
 )
@@ -42,7 +36,7 @@ from puzzlemill.web.settings import (
     "--allow-origin",
     multiple=True,
     envvar="PUZZLEMILL_ALLOWED_ORIGINS",
-    callback=options.checked_by(origins),
+    callback=options.checked_by(settings.origins),
     metavar="ORIGIN",
     help="A site whose pages may call /api/solve.  [default: PUZZLEMILL_ALLOWED_ORIGINS]",
 )
@@ -58,7 +52,7 @@ from puzzlemill.web.settings import (
     "--root-path",
     default="",
     envvar="PUZZLEMILL_ROOT_PATH",
-    callback=options.checked_by(path_prefix),
+    callback=options.checked_by(settings.path_prefix),
     metavar="PATH",
     help="The path that a proxy serves this under.  [default: PUZZLEMILL_ROOT_PATH]",
 )
@@ -84,12 +78,12 @@ def serve(
 
     token = os.environ.get("PUZZLEMILL_TOKEN", "").strip() or None
     proxies = os.environ.get("FORWARDED_ALLOW_IPS", "").strip() or LOOPBACK
-    settings = Settings(
+    chosen = Settings(
         token, allow_host | {host.lower()}, max_upload, root_path, proxies, allow_origin
     )
     with listen(host, port, beyond_loopback=no_token or token is not None) as listener:
         from puzzlemill.api.mill import Mill
-        from puzzlemill.web.server import run
+        from puzzlemill.web.app import run
 
         with Mill(db, Reporter(warn=note, bars=False)) as mill:
-            run(mill, settings, listener, checks.cores(workers), note)
+            run(mill, chosen, listener, checks.cores(workers), note)

@@ -7,7 +7,7 @@ import click
 from puzzlemill.api.options import ASKED_FIELDS
 from puzzlemill.api.result import Result
 from puzzlemill.cli import options
-from puzzlemill.cli.destinations import check_harmless, opened, writing
+from puzzlemill.cli.destinations import check_harmless, write_to
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.writing.table import printable
 from puzzlemill.solvers.kinds import all_rules
@@ -36,8 +36,7 @@ def show(batch: str, position: int, output: str | None, animate: bool, db: str |
         result = mill.batch(batch).result(position)
     if output is not None:
         picture = pictures.as_svg(result, animate)
-        with writing(file or "standard output"), opened(file) as stream:
-            stream.write(picture.encode())
+        write_to(file, [picture.encode()])
         return
     for name, value in _facts(result, pictures.why_unsolvable(result)).items():
         if value not in (None, "", {}):

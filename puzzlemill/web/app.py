@@ -1,23 +1,69 @@
-"""The application: its routes, its checks of access and its schema."""
+"""The application with its routes and checks of access, and running it until it is stopped."""
 
-from collections.abc import AsyncIterator
-from contextlib import asynccontextmanager
+import socket
+from collections.abc import AsyncIterator, Callable
+from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Any
 
 import anyio.to_thread
+import uvicorn
 from fastapi import FastAPI
 from fastapi.exceptions import RequestValidationError
 from starlette.exceptions import HTTPException
 
 from puzzlemill.api.mill import Mill
+from puzzlemill.api.workers import child_worker, log_only_warnings
 from puzzlemill.errors import PuzzlemillError
 from puzzlemill.version import VERSION
 from puzzlemill.web.access import AccessCheck
+from puzzlemill.web.connection import Connection
 from puzzlemill.web.context import Context
+from puzzlemill.web.listener import url_of
 from puzzlemill.web.proxy import Forwarded
 from puzzlemill.web.responses import documented, on_error
 from puzzlemill.web.routes import batches, monitoring, page, results, solve
-from puzzlemill.web.settings import QUERIES_AT_ONCE, Settings
+from puzzlemill.web.settings import KEEP_ALIVE_SECONDS, QUERIES_AT_ONCE, Settings
+
+STOP_SECONDS = 3
+
+
+def run(
+    mill: Mill,
+    settings: Settings,
+    listener: socket.socket,
+    cores: int,
+    note: Callable[[str], object],
+) -> None:
+    log_only_warnings()
+    database, broker = mill.backend.database, mill.backend.broker
+    server = uvicorn.Server(config_of(mill, settings))
+
+    def stop() -> None:
+        server.should_exit = True
+
+    # Once it has stopped, uvicorn raises again the signal that stopped it.
+    with suppress(KeyboardInterrupt), ExitStack() as running:
+        if broker:
+            note(f"database: {database.name}; broker: {broker.name}")
+        else:
+            note(f"database: {database.name}; no broker, so this server does the work")
+            running.enter_context(child_worker(database.url, cores, stop))
+        note(f"serving on {url_of(listener)}, with {'a' if settings.token else 'no'} token")
+        server.run([listener])
+
+
+def config_of(mill: Mill, settings: Settings) -> uvicorn.Config:
+    return uvicorn.Config(
+        create_app(mill, settings),
+        log_config=None,
+        access_log=False,
+        server_header=False,
+        http=Connection,
+        ws="none",
+        proxy_headers=False,  # the application reads them
+        timeout_keep_alive=KEEP_ALIVE_SECONDS,
+        timeout_graceful_shutdown=STOP_SECONDS,
+    )
 
 
 def create_app(mill: Mill, settings: Settings) -> FastAPI:

@@ -9,14 +9,15 @@ import re
 from collections.abc import AsyncGenerator, AsyncIterator, Collection
 from contextlib import asynccontextmanager
 from tempfile import SpooledTemporaryFile
-from typing import BinaryIO, NamedTuple, cast
+from typing import BinaryIO, cast
 
 import anyio
 from fastapi import HTTPException, Request
-from starlette.datastructures import UploadFile
+from starlette.datastructures import FormData, UploadFile
 from starlette.formparsers import MultiPartException, MultiPartParser
 from starlette.requests import ClientDisconnect
 
+from puzzlemill.api.inputs import Upload
 from puzzlemill.errors import InputError
 from puzzlemill.web.settings import MEGABYTE, STALLED_SECONDS
 
@@ -24,17 +25,14 @@ LONGEST_FILE_NAME = 200
 _TAIL_BYTES = 16
 
 
-class Upload(NamedTuple):
-    file: BinaryIO
-    name: str  # a label, never a path
-
-
 @asynccontextmanager
 async def spooled(request: Request, limit_mb: int) -> AsyncIterator[BinaryIO]:
-    received = await _raw(_pieces(request, limit_mb))
-    with received.file as file:
+    with SpooledTemporaryFile(MEGABYTE) as file:
+        received = UploadFile(cast(BinaryIO, file))  # which writes to disk on a thread
+        async for piece in _pieces(request, limit_mb):
+            await received.write(piece)
         file.seek(0)
-        yield file
+        yield received.file
 
 
 @asynccontextmanager
@@ -42,21 +40,28 @@ async def uploads(
     request: Request, limit_mb: int, name: str | None, others: Collection[str] = ()
 ) -> AsyncIterator[dict[str, Upload]]:
     """By the form's fields: `file`, which a raw body also is, and any of the `others`."""
-    pieces = _pieces(request, limit_mb)
     # Any other type is raw: curl calls a body a URL-encoded form unless it is told not to.
-    is_form = request.headers.get("content-type", "").lower().startswith("multipart/form-data")
-    files = await _form(request, pieces, others) if is_form else {"file": await _raw(pieces)}
+    if not request.headers.get("content-type", "").lower().startswith("multipart/form-data"):
+        async with spooled(request, limit_mb) as file:
+            yield {"file": Upload(file, _label(name) or "upload")}
+        return
+    form = await _form(request, limit_mb, others)
     try:
-        found = {}
-        for field, received in files.items():
-            await received.seek(0)
-            given = (field == "file" and name) or received.filename or ""
-            label = re.split(r"[/\\]", given)[-1][-LONGEST_FILE_NAME:]
-            found[field] = Upload(received.file, label or ("upload" if field == "file" else field))
-        yield found
+        found = {field: _upload(sent, field) for field, sent in form.items()}
+        yield found | {"file": _upload(form["file"], "upload", name)}
     finally:
-        for received in files.values():
-            received.file.close()
+        with anyio.CancelScope(shield=True):
+            await form.close()
+
+
+def _upload(sent: UploadFile | str, otherwise: str, name: str | None = None) -> Upload:
+    if isinstance(sent, str):
+        sent = UploadFile(io.BytesIO(sent.encode(errors="replace")))
+    return Upload(sent.file, _label(name or sent.filename) or otherwise)
+
+
+def _label(name: str | None) -> str:
+    return re.split(r"[/\\]", name or "")[-1][-LONGEST_FILE_NAME:]
 
 
 async def _pieces(request: Request, limit_mb: int) -> AsyncGenerator[bytes, None]:
@@ -78,25 +83,12 @@ async def _pieces(request: Request, limit_mb: int) -> AsyncGenerator[bytes, None
         yield piece
 
 
-async def _raw(pieces: AsyncIterator[bytes]) -> UploadFile:
-    received = UploadFile(cast(BinaryIO, SpooledTemporaryFile(MEGABYTE)))  # noqa: SIM115
-    try:
-        async for piece in pieces:
-            await received.write(piece)
-    except BaseException:
-        received.file.close()
-        raise
-    return received
-
-
-async def _form(
-    request: Request, pieces: AsyncGenerator[bytes, None], others: Collection[str]
-) -> dict[str, UploadFile]:
+async def _form(request: Request, limit_mb: int, others: Collection[str]) -> FormData:
     tail = b""
 
     async def watched() -> AsyncGenerator[bytes, None]:
         nonlocal tail
-        async for piece in pieces:
+        async for piece in _pieces(request, limit_mb):
             tail = (tail + piece[-_TAIL_BYTES:])[-_TAIL_BYTES:]
             yield piece
 
@@ -112,9 +104,4 @@ async def _form(
         raise InputError(
             f"the form must have one whole field, `file`{optional}; options go in the query"
         )
-    return {
-        field: UploadFile(io.BytesIO(sent.encode(errors="replace")))
-        if isinstance(sent, str)
-        else sent
-        for field, sent in form.items()
-    }
+    return form

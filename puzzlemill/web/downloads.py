@@ -4,18 +4,22 @@ import asyncio
 import re
 from collections.abc import Callable, Generator
 from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
 
 import anyio.to_thread
-from fastapi import Response
+from fastapi import Request, Response
 from starlette.types import Receive, Scope, Send
 
 from puzzlemill.api.batch import Batch
-from puzzlemill.api.filters import Query
+from puzzlemill.api.filters import Page, Query, query_of
 from puzzlemill.api.selection import Selection
-from puzzlemill.formats.writing import FORMATS, WriteOptions, render
+from puzzlemill.formats.writing import FORMATS, Layout, WriteOptions, render
 from puzzlemill.web.connection import connection_of
+from puzzlemill.web.parameters import FilterParameters
 from puzzlemill.web.places import Places
 from puzzlemill.web.responses import Json
+from puzzlemill.web.settings import MOST_PAGE_BYTES, MOST_PAGE_RESULTS, PAGE_RESULTS
 
 Pieces = Generator[bytes, None, None]
 Start = tuple[dict[str, str], Pieces]  # the headers, and the body to come
@@ -101,3 +105,40 @@ async def _cancel_on_disconnect(receive: Receive, transfer: anyio.CancelScope) -
     while (await receive())["type"] != "http.disconnect":
         pass
     transfer.cancel()
+
+
+class ResultsFound(NamedTuple):
+    parts: list[Page]
+    layout: Layout
+    next: str | None
+
+
+def query_from(filters: FilterParameters) -> Query:
+    chosen = filters.model_dump(include=FilterParameters.model_fields.keys() - {"after", "offset"})
+    return replace(query_of(**chosen), after=filters.after, offset=filters.offset)
+
+
+def find_page(request: Request, batch: Batch, query: Query) -> ResultsFound:
+    """Huge puzzles make a page shorter than was asked for."""
+    wanted = min(PAGE_RESULTS if query.limit is None else query.limit, MOST_PAGE_RESULTS)
+    parts: list[Page] = []
+    count = size = 0
+    selection = Selection(batch.backend, [batch.id])
+    with closing(selection.pages(replace(query, limit=wanted and wanted + 1))) as pages:
+        for page in pages:
+            room = 0 if size >= MOST_PAGE_BYTES else wanted - count
+            if room:
+                parts.append(Page(**{name: column[:room] for name, column in vars(page).items()}))
+                count += len(parts[-1])
+                size += sum(map(len, filter(None, page.puzzle + page.solution + page.extra)))
+            if len(page) > room:
+                address = _next(request, query, parts[-1].position[-1], count)
+                return ResultsFound(parts, selection.layout, address)
+    return ResultsFound(parts, selection.layout, None)
+
+
+def _next(request: Request, query: Query, last_position: int, count: int) -> str:
+    if query.sort == "position":  # by key, so that a late page costs what the first does
+        url = request.url.remove_query_params("offset")
+        return str(url.include_query_params(after=last_position))
+    return str(request.url.include_query_params(offset=query.offset + count))

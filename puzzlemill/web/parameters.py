@@ -23,20 +23,13 @@ from puzzlemill.solvers.kinds import (
 from puzzlemill.solvers.literals import Fault
 from puzzlemill.web.settings import MOST_PAGE_RESULTS, PAGE_RESULTS, SOLVE_SECONDS
 
-if TYPE_CHECKING:
-    KindName = str
-    FormatName = str
-    Sort = str
-    To = str
-    WordingName = str
-    Moves = str
-else:
-    KindName = Literal[tuple(KINDS)]
-    FormatName = Literal[reading.FORMATS]
-    Sort = Literal[tuple(all_fields())]
-    To = Literal[tuple(name for name in writing.FORMATS if name != "table")]
-    WordingName = Literal[tuple(all_wordings())]
-    Moves = Literal[all_notations()]
+# These types are made at start-up, so a type checker cannot know them.
+KindName: Any = Literal[tuple(KINDS)]
+FormatName: Any = Literal[reading.FORMATS]
+Sort: Any = Literal[tuple(all_fields())]
+To: Any = Literal[tuple(name for name in writing.FORMATS if name != "table")]
+WordingName: Any = Literal[tuple(all_wordings())]
+Moves: Any = Literal[all_notations()]
 
 Count = Annotated[int, Field(ge=0, le=LARGEST - MOST_PAGE_RESULTS)]
 AnswerBound = Annotated[int, Field(ge=-LARGEST, le=LARGEST)]

@@ -54,5 +54,5 @@ def test_each_command_takes_with(command, tmp_path, monkeypatch):
 
 def test_one_puzzle_in_python():
     assert puzzlemill.solve(RECORDS[0], time_limit=600, fields=["nodes"]).nodes > 0
-    with pytest.raises(puzzlemill.InputError, match=r"--with takes .*nodes"):
+    with pytest.raises(puzzlemill.InputError, match=r"--with is one of .*nodes"):
         puzzlemill.solve(RECORDS[0], fields=["answer"])

@@ -15,8 +15,8 @@ import uvicorn
 
 import puzzlemill
 from puzzlemill.api.batch import Batch
+from puzzlemill.web import app, settings
 from puzzlemill.web import listener as listening
-from puzzlemill.web import server, settings
 from tests.servers import until
 from tests.support import cli
 from tests.web.samples import BOARDS
@@ -59,7 +59,7 @@ def serving(mill):
     @contextmanager
     def serve():
         with listening.listen("127.0.0.1", 0, beyond_loopback=False) as listener:
-            running = uvicorn.Server(server.config_of(mill, settings.Settings()))
+            running = uvicorn.Server(app.config_of(mill, settings.Settings()))
             thread = threading.Thread(target=running.run, args=[[listener]])
             thread.start()
             try:

@@ -13,7 +13,7 @@ from puzzlemill.errors import PuzzlemillError
 from puzzlemill.formats.writing import WriteOptions
 from puzzlemill.models.results import exports
 from puzzlemill.models.results.query import Query
-from puzzlemill.web import pagination
+from puzzlemill.web import downloads
 from puzzlemill.web.downloads import _pieces
 from tests.support import cli
 from tests.web.samples import BOARDS
@@ -51,7 +51,7 @@ def test_following_next_gives_what_python_gives(server, mixed, query, filters):
 
 def test_a_page_of_huge_puzzles_is_cut_short_and_loses_none(in_process, mill, monkeypatch):
     monkeypatch.setattr(exports, "PAGE_BYTES", 100)
-    monkeypatch.setattr(pagination, "MOST_PAGE_BYTES", 100)
+    monkeypatch.setattr(downloads, "MOST_PAGE_BYTES", 100)
     mill.submit(BOARDS[:30]).wait()
     found = list(pages(in_process(), "/api/batches/1/results?sort=id"))
     assert len(found) > 2

@@ -11,6 +11,7 @@ import pytest
 
 from puzzlemill.api.result import results_in
 from puzzlemill.formats.claims.columns import ClaimColumns
+from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.reading import ReadOptions, read_objects
 from puzzlemill.formats.writing import Layout, WriteOptions, render
 from tests.check.running import FIVE, run, write
@@ -63,7 +64,8 @@ def test_a_result_has_floats_that_print_every_digit():
 )
 def test_a_claim_is_read_exactly_or_not_at_all(cell, claimed):
     [records] = read_objects([FIVE], ReadOptions(), print)
-    [claim] = ClaimColumns("x", None, ["x"]).claims(replace(records, extra=[f'{{"x":{cell}}}']))
+    columns = ClaimColumns(CheckOptions("x"), ["x"])
+    [claim] = columns.claims(replace(records, extra=[f'{{"x":{cell}}}']))
     assert claimed in (claim["answer"], type(claim["answer"]))
 
 

@@ -8,23 +8,18 @@ import zipfile
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
-from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import IO
 
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading.containers import member_name
 from puzzlemill.formats.reading.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
-from puzzlemill.formats.writing.out_folder import out_names
+from puzzlemill.formats.writing.out_folder import out_names, shared_parts
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 Listing = dict[PurePosixPath, Opener]
 
 _EXTENSIONS = (".out", ".ans", ".output", ".txt")  # the likeliest first
-
-
-def opener_of(path: Path) -> Opener:
-    return lambda: path.open("rb")
 
 
 def files_of(path: str, inputs: Sequence[str]) -> list[str]:
@@ -65,23 +60,18 @@ def _endings(path: Path) -> set[str]:
 def students(paths: Sequence[str]) -> list[str]:
     """What tells each path from the others: `ann` for `st/ann/out` beside `st/bob/out`."""
     parts = [Path(path).parts for path in paths]
-    start = _shared(parts)
-    end = _shared([each[::-1] for each in parts])
+    start = shared_parts(parts)
+    end = shared_parts([each[::-1] for each in parts])
     names = ["/".join(each[start : len(each) - end]) for each in parts]
     bare = [re.sub(r"\.(zip|out|ans|output|txt)$", "", name, flags=re.IGNORECASE) for name in names]
     return next((found for found in (bare, names) if len({*found} - {""}) == len(paths)), [*paths])
-
-
-def _shared(paths: Sequence[Sequence[str]]) -> int:
-    """How many parts they all begin with."""
-    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))
 
 
 def in_folder(folder: Path) -> Listing:
     guard = Guard()
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return {
-        PurePosixPath(path.relative_to(folder).as_posix()): opener_of(path)
+        PurePosixPath(path.relative_to(folder).as_posix()): functools.partial(path.open, "rb")
         for path in paths
         if path.is_file() and not guard.is_database(path)
     }

@@ -9,6 +9,7 @@ import re
 import tempfile
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from itertools import groupby, islice
 
 from puzzlemill.formats.claims.words import LineSort, is_sentence, sort_of
@@ -53,10 +54,9 @@ class AnswerLines:
             are_pairs = not may_alternate and (filled < puzzles or any_agrees)
             groupings = [_below_lengths] * (filled > puzzles or are_pairs)
         elif filled > puzzles:
-            tried: list[Grouping] = [_below_lengths, _below_lengths_or_counted]
-            if (
-                sorts[LineSort.MOVES] == filled and not runs
-            ):  # a move, or a board's row, on each line
+            tried: list[Grouping] = [_below_lengths, partial(_below_lengths, counted=True)]
+            # Each line may hold one move, or one row of a board.
+            if sorts[LineSort.MOVES] == filled and not runs:
                 tried += [_paragraphs, _whole_text]
             groupings = [group for group in tried if self._count(group) == puzzles]
             groupings += [_below_lengths] * (paired == sorts[LineSort.SOLVED] > 0)
@@ -127,10 +127,6 @@ def _below_lengths(lines: Iterator[str], counted: bool = False) -> Iterator[str]
         answer, takes_moves = [line], sort in (LineSort.SOLVED, LineSort.ZERO)
         tiles_left = int(line) if counted and takes_moves and line.isdecimal() else 0
     yield from _unless_cut_short(answer, tiles_left) if answer else ()
-
-
-def _below_lengths_or_counted(lines: Iterator[str]) -> Iterator[str]:
-    return _below_lengths(lines, counted=True)
 
 
 def _unless_cut_short(answer: list[str], tiles_left: int) -> list[str]:

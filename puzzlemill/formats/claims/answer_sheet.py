@@ -97,8 +97,10 @@ class AnswerSheet:
             listing = answer_files.in_zip(archive)
         else:
             self._left = Counter({_WHOLE: self._left.total()})
-            opener = (lambda: nullcontext(upload)) if upload else answer_files.opener_of(path)
-            self._openers[_WHOLE] = (self._path, opener)
+            self._openers[_WHOLE] = (
+                self._path,
+                lambda: nullcontext(upload) if upload else path.open("rb"),
+            )
             return
         for file, name in answer_files.matched(list(self._left), listing).items():
             self._openers[file] = (str(path / name), listing[name])

@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from puzzlemill.errors import InputError
 from puzzlemill.formats.claims import words
+from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.reading.exports import EXPORTED
 from puzzlemill.formats.writing.exact_json import parse_objects
 from puzzlemill.formats.writing.user_fields import PREFIX, column_of
@@ -15,14 +16,9 @@ _NAMES_SHOWN = 12
 
 
 class ClaimColumns:
-    def __init__(
-        self,
-        answer: str | None,
-        solution: str | None,
-        fields: Collection[str],
-        extract: bool = False,
-    ) -> None:
-        self._extract = extract
+    def __init__(self, options: CheckOptions, fields: Collection[str]) -> None:
+        answer, solution = options.answer_column, options.solution_column
+        self._extract = options.extract
         self._answer = None if answer is None else _field("--answer-column", answer, fields)
         self._solution = None if solution is None else _field("--solution-column", solution, fields)
 

@@ -10,17 +10,19 @@ from puzzlemill.solvers.kinds import STORED_NOTATION
 REQUIREMENTS = ("solvable", "unique", "moves")
 
 
-@dataclass(frozen=True)
+@dataclass
 class CheckOptions:
     answer_column: str | None = None
     solution_column: str | None = None
     answers: tuple[str, ...] = ()  # a path for each student
     moves: str = STORED_NOTATION
-    require: frozenset[str] = frozenset()
+    require: Iterable[str] = ()  # one text or several, in which commas may join words
     extract: bool = False
     symmetric: bool = False
 
     def __post_init__(self) -> None:
+        texts = [self.require] if isinstance(self.require, str) else self.require or ()
+        self.require = {word.strip().lower() for text in texts for word in str(text).split(",")}
         if unknown := self.require - set(REQUIREMENTS):
             raise InputError(f"--require takes {', '.join(REQUIREMENTS)}; not {min(unknown)!r}")
         if not all(isinstance(name, str) for name in self.columns):
@@ -42,9 +44,3 @@ class CheckOptions:
         """Readers drop the results in one of our own exports, unless those are to be graded."""
         graded = tuple(name for name in self.columns if name in ("answer", "solution"))
         return replace(options, _graded=graded)
-
-
-def listed(given: str | Iterable[str] | None) -> tuple[str, ...]:
-    """The words of an option that may be repeated, or may join several with commas."""
-    texts = [given] if isinstance(given, str) else given or ()
-    return tuple(word.strip().lower() for text in texts for word in str(text).split(","))

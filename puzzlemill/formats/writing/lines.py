@@ -1,5 +1,6 @@
 """Lines of text made from columns, with no Python loop over the rows."""
 
+import functools
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any
 
@@ -46,16 +47,7 @@ def is_constant(column: list[Any]) -> bool:
 
 def spelled_once(columns: Sequence[list[Any]], spell: Callable[..., str]) -> list[str]:
     """`spell(*row)` for each row, worked out once for equal rows. Each column is of one type."""
-    return list(map(_Spellings(spell).__getitem__, zip(*columns, strict=True)))
-
-
-class _Spellings(dict[tuple[Any, ...], str]):
-    def __init__(self, spell: Callable[..., str]) -> None:
-        self._spell = spell
-
-    def __missing__(self, row: tuple[Any, ...]) -> str:
-        self[row] = text = self._spell(*row)
-        return text
+    return list(map(functools.cache(spell), *columns))
 
 
 def scalar_texts(column: list[Any], null: str) -> list[str]:

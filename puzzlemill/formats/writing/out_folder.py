@@ -60,8 +60,7 @@ def out_names(
     may be anything.
     """
     paths = [_safe_parts(file) for file in files]
-    levels = zip(*(parts[:-1] for parts in paths), strict=False)
-    shared = len(list(takewhile(lambda folders: len(set(folders)) == 1, levels)))
+    shared = shared_parts([parts[:-1] for parts in paths])
     inputs = [PurePosixPath(*parts[shared:][-_DEEPEST:]) for parts in paths]
     wanted = [path.with_name(_stem(path.name) + ".out") for path in inputs]
     demand = Counter(map(_key, wanted))
@@ -77,6 +76,11 @@ def out_names(
         taken.add(_key(name))
         names.append(name)
     return names
+
+
+def shared_parts(paths: Sequence[Sequence[str]]) -> int:
+    """How many parts they all begin with."""
+    return len(list(takewhile(lambda parts: len(set(parts)) == 1, zip(*paths, strict=False))))
 
 
 def _key(path: PurePosixPath) -> str:

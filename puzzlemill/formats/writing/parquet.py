@@ -104,7 +104,7 @@ def _retyped(page: _Waiting, final: list[pa.Field]) -> _Arrays:
 
 
 def _file(fields: list[pa.Field], pages: Iterable[_Arrays]) -> Iterator[bytes]:
-    schema, sink = pa.schema(fields), _Sink()
+    schema, sink = pa.schema(fields), io.BytesIO()
     repeated = [name for name in schema.names if name not in _UNIQUE]
     numbers = [field.name for field in fields if pa.types.is_integer(field.type)]
     with (
@@ -115,10 +115,10 @@ def _file(fields: list[pa.Field], pages: Iterable[_Arrays]) -> Iterator[bytes]:
         encoding = thread.submit(lambda: None)
         for group in _row_groups(schema, pages):
             encoding.result()
-            yield sink.drain()
+            yield _drain(sink)
             encoding = thread.submit(writer.write_table, group)
         encoding.result()
-    yield sink.drain()
+    yield _drain(sink)
 
 
 def _row_groups(schema: pa.Schema, pages: Iterable[_Arrays]) -> Iterator[pa.Table]:
@@ -155,19 +155,9 @@ def _table(schema: pa.Schema, pages: list[_Arrays]) -> pa.Table:
     return pa.Table.from_arrays(columns, schema=schema)
 
 
-class _Sink(io.RawIOBase):
-    """A file that hands on what was written to it."""
-
-    def __init__(self) -> None:
-        self._pieces: list[bytes] = []
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, data: Any) -> int:
-        self._pieces.append(bytes(data))
-        return len(data)
-
-    def drain(self) -> bytes:
-        pieces, self._pieces = self._pieces, []
-        return b"".join(pieces)
+def _drain(sink: io.BytesIO) -> bytes:
+    """Arrow counts what it has written, and never asks the file for its position."""
+    written = sink.getvalue()
+    sink.seek(0)
+    sink.truncate()
+    return written

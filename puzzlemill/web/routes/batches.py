@@ -1,17 +1,15 @@
 """Submitting batches, following them and steering them."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import anyio.to_thread
 from fastapi import APIRouter, BackgroundTasks, Query, Request, Response
 
 from puzzlemill.api.backend import Backend
-from puzzlemill.api.check import submissions
+from puzzlemill.api.inputs import Upload
 from puzzlemill.api.options import read_options
 from puzzlemill.api.status import BatchStats, BatchStatus
-from puzzlemill.api.submit import submit as submit_records
-from puzzlemill.formats.claims.options import CheckOptions, listed
-from puzzlemill.formats.reading import ReadOptions, read_stream
+from puzzlemill.formats.reading import ReadOptions
 from puzzlemill.web import bodies
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import (
@@ -63,24 +61,13 @@ async def submit(
 
     Any option of a check, or the form field `answers`, makes it a check.
     """
-    reading, mill = reading_options(options), context.mill
-    grading = options.model_dump(include=set(CheckParameters.model_fields), exclude_defaults=True)
-    terms = options.model_dump(
-        exclude={*UploadParameters.model_fields, *CheckParameters.model_fields}
-    )
+    reading_options(options)  # a bad option is refused before the body is read
+    given = options.model_dump(exclude={"filename"}, exclude_defaults=True)
 
-    def store(sent: dict[str, bodies.Upload]) -> BatchStatus:
-        answers = sent.get("answers")
-        if not (grading or answers):
-            records = read_stream(*sent["file"], reading, lambda _: None)
-            return mill.backend.status(submit_records(mill.backend, records, **terms))
-        given: dict[str, Any] = {**grading, "require": frozenset(listed(options.require))}
-        wanted = CheckOptions(**given, answers=(answers.name,) if answers else ())
-        records = read_stream(*sent["file"], wanted.reading(reading), lambda _: None)
-        with submissions(
-            records, wanted, mill.backend.reporter, answers.file if answers else None
-        ) as [submission]:
-            return submission.submit(mill.backend, **terms).status()
+    def store(sent: dict[str, Upload]) -> BatchStatus:
+        if "answers" in sent or given.keys() & CheckParameters.model_fields:
+            return context.mill.check(sent["file"], answers=sent.get("answers"), **given).status()
+        return context.mill.submit(sent["file"], **given).status()
 
     limit = context.settings.upload_mb
     async with (

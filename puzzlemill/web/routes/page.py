@@ -15,7 +15,7 @@ from puzzlemill.api.result import Result, results_in
 from puzzlemill.formats.reading import FORMATS
 from puzzlemill.formats.writing.exact_json import any_json_text
 from puzzlemill.solvers.kinds import KINDS
-from puzzlemill.web import assets, bodies, downloads, pagination, reference, sessions
+from puzzlemill.web import assets, bodies, downloads, reference, sessions
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import FilterParameters, ListParameters, UploadParameters
 from puzzlemill.web.responses import Json, encoded
@@ -137,10 +137,10 @@ def rows(
     filters: Annotated[FilterParameters, Query()],
 ) -> Response:
     """A page of results with every long text cut short, for the table."""
-    query = pagination.query_from(filters)
+    query = downloads.query_from(filters)
 
     def read() -> bytes:
-        found = pagination.find(request, batch, query)
+        found = downloads.find_page(request, batch, query)
         brief = [_brief(one) for part in found.parts for one in results_in(part, found.layout)]
         return encoded({"rows": brief, "more": found.next is not None})
 

@@ -1,6 +1,6 @@
 """A batch's results: in pages, as a file, or one alone."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 import orjson
 from fastapi import APIRouter, Path, Query, Request, Response
@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from puzzlemill.api.result import CheckedResult, Result, result_class
 from puzzlemill.formats.layout import all_fields
 from puzzlemill.formats.writing import FORMATS, WriteOptions, render
-from puzzlemill.web import downloads, pagination
+from puzzlemill.web import downloads
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import ResultsParameters
 from puzzlemill.web.responses import documented, encoded
@@ -21,11 +21,8 @@ _FILES = {
     },
 }
 
-if TYPE_CHECKING:
-    AnyResult = Result
-else:
-    _FURTHER = tuple(name for name in all_fields() if name not in CheckedResult.__annotations__)
-    AnyResult = Result | CheckedResult | result_class(_FURTHER) | result_class(tuple(all_fields()))
+_FURTHER = tuple(name for name in all_fields() if name not in CheckedResult.__annotations__)
+AnyResult: Any = Result | CheckedResult | result_class(_FURTHER) | result_class(tuple(all_fields()))
 
 router = APIRouter(prefix="/api/batches/{batch}/results", tags=["results"])
 
@@ -47,13 +44,13 @@ def results(
     options: Annotated[ResultsParameters, Query()],
 ) -> Response:
     """The results stored so far, in input order unless sorted. Follow `next` until it is null."""
-    query = pagination.query_from(options)
+    query = downloads.query_from(options)
     writing = WriteOptions(options.to or "json", options.wording, options.moves)
     if options.to:
         return downloads.as_file(context.downloads, batch, query, writing)
 
     def read() -> bytes:
-        found = pagination.find(request, batch, query)
+        found = downloads.find_page(request, batch, query)
         array = b"".join(render(found.parts, writing, found.layout, lambda _: None))
         return orjson.dumps({"results": orjson.Fragment(array), "next": found.next})
 

@@ -1,8 +1,11 @@
-"""`tables`: the precomputed tables."""
+"""`tables`, `compile` and `proofs`: what is worked out once, and kept for later batches."""
+
+from contextlib import closing
 
 import click
 
 from puzzlemill.api import tables as api
+from puzzlemill.api.options import cores
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import REPORTER, note, plural, print_columns, print_json
 from puzzlemill.errors import PuzzlemillError
@@ -65,3 +68,34 @@ def clear() -> None:
     from puzzlemill.solvers.tables import folder
 
     note(f"{plural(folder.clear(), 'table')} deleted from {folder.folder()}")
+
+
+@click.command()
+@click.argument("groups", metavar="[GROUP]...", nargs=-1)
+@click.option("--workers", type=click.IntRange(1), help="Cores to use; all by default.")
+def compile(groups: tuple[str, ...], workers: int | None) -> None:
+    """Compile the solvers now, so that no later command waits for the compiler.
+
+    With no GROUP, it compiles them all.
+    """
+    from puzzlemill.solvers import kernel_cache, precompile
+
+    with options.wrong_usage():
+        chosen = precompile.warm_ups(groups)
+    note(f"compiling {plural(len(chosen), 'solver')} into {kernel_cache.folder()}")
+    with closing(precompile.run(chosen, cores(workers))) as finished:
+        for number, warm_up in enumerate(finished, 1):
+            note(f"{number} of {len(chosen)} ready: {warm_up.name}")
+
+
+@click.group()
+def proofs() -> None:
+    """Manage the proofs that are kept for later batches."""
+
+
+@proofs.command("clear")
+@options.db_option
+def clear_proofs(db: str | None) -> None:
+    """Delete every stored proof, so that later batches search anew. Results stay."""
+    with options.open_mill(db) as mill:
+        note(f"cleared {plural(mill.backend.clear_proofs(), 'stored proof')}")
