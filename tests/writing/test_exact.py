@@ -27,7 +27,8 @@ def exactly(text):
 
 def page_with(*values):
     [page] = pages_of([BOARD] * len(values))
-    return replace(page, extra=[f'{{"x":{value}}}' for value in values])
+    page.extra = [f'{{"x":{value}}}' for value in values]
+    return page
 
 
 def export(page, to):
@@ -45,7 +46,7 @@ def test_no_writer_rounds(value):
 
 
 def test_a_result_has_floats_that_print_every_digit():
-    results = list(results_in(page_with("0.1", "1.10", LONG, 2**70)))
+    results = list(results_in(page_with("0.1", "1.10", LONG, 2**70), Layout()))
     found = [result.to_dict()["extra"]["x"] for result in results]
     assert found == [0.1, 1.1, float(LONG), 2**70]
     assert (str(found[2]), repr(found[2])) == (LONG, LONG)
