@@ -52,6 +52,7 @@ class Slot:
         self._budget = Budget()
         self._unreturned: Lease | None = None
         self._began_at = self._renewed_at = self._harmless_at = 0.0
+        self._is_committing = False
         self.stopped = False
 
     def stop(self) -> None:
@@ -162,6 +163,8 @@ class Slot:
         return True
 
     def _keep(self, lease: Lease, budget: Budget) -> None:
+        if self._is_committing:  # which locks the chunk's row, so the lease cannot be taken away
+            return
         is_held, others_wait = leases.standing(self._database, lease)
         if lease.part and not others_wait and searches.makes_way(lease.slots):
             budget.end_turn()  # slots may be idle, so the range is cut up now
@@ -187,7 +190,11 @@ class Slot:
         while outcome:
             try:
                 holder = self._holder if self._leases_ahead and not self.stopped else None
-                is_stored, self._next = commits.commit(self._database, lease, outcome, holder)
+                self._is_committing = True
+                try:
+                    is_stored, self._next = commits.commit(self._database, lease, outcome, holder)
+                finally:
+                    self._is_committing = False
                 return outcome if is_stored else None
             except PuzzlemillError as error:
                 if self.stopped or classify(error) is not ErrorClass.PASSING:

@@ -4,6 +4,7 @@ Each worker is one process with one slot, and does a supervisor's chores too. Th
 in mid-batch, so that starting the processes is left out.
 """
 
+import gc
 import multiprocessing
 import os
 import time
@@ -50,19 +51,20 @@ def _costs(bench: Bench, postgres: Postgres, count: int, chunks: int) -> list[fl
         ours = [psutil.Process(process.pid) for process in processes]
         return [status.done, time.monotonic(), _cpu(ours), _cpu([server, *server.children()])]
 
-    url, warm_up = postgres.new_database(), 8 * count
+    url, warm_up = postgres.new_database(), 7 * count
     with product.connect(url) as mill:
         total = warm_up + (bench.repeats() + 2) * chunks + 10 * count
         load = loads.begin(mill._database, None, None, 0, 10)
         new = [NewChunk(position, 1, b"") for position in range(1, total + 1)]
         loads.extend(mill._database, load, new, {0: "sleep"})
+        gc.freeze()  # or each child's collector would copy all of the parent's memory
     context = multiprocessing.get_context("fork")
     processes = [context.Process(target=_work, args=[url], daemon=True) for _ in range(count)]
     for process in processes:
         process.start()
     try:
         with product.connect(url) as mill:
-            until(lambda: len(mill.workers()) == count, 300)
+            until(lambda: time.sleep(0.5) or len(mill.workers()) == count, 300)
             loads.finish(mill._database, load, total, Outliner(()).outline())
             batch = mill.batch()
             readings = [reading(warm_up + n * chunks) for n in range(bench.repeats() + 1)]
