@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import Any
 
-from sqlalchemy import BigInteger, Connection, Double, Table, Text
+from sqlalchemy import BigInteger, Boolean, Connection, Double, Table, Text
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.functions import FunctionElement
 
@@ -52,6 +52,19 @@ class JsonMember(_Function):
     inherit_cache = True
     sqlite = "json_extract({0}, '$.' || {1})"
     postgresql = "(CAST({0} AS jsonb) -> CAST({1} AS text))"
+
+
+class InLine(_Function):
+    """True, once the transactions that asked for this number earlier have ended.
+
+    PostgreSQL wakes all who wait for a row each time that it changes, but here only the next.
+    """
+
+    type, inherit_cache = Boolean(), True
+    sqlite = "({0} IS NOT NULL)"
+    postgresql = (
+        "((SELECT pg_advisory_xact_lock((CAST(1886747139 AS bigint) << 32) + {0})) IS NOT NULL)"
+    )
 
 
 def upsert(connection: Connection, table: Table) -> Any:

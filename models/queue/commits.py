@@ -9,7 +9,7 @@ from sqlalchemy import Connection, bindparam, case, delete, update
 
 from puzzlemill.models import proofs
 from puzzlemill.models.database import Database, Statement
-from puzzlemill.models.dialects import Now, upsert
+from puzzlemill.models.dialects import InLine, Now, upsert
 from puzzlemill.models.new_rows import NewChunk, NewResults, Tally
 from puzzlemill.models.proofs import Proof
 from puzzlemill.models.queue import chunks as chunk_rows
@@ -30,7 +30,7 @@ _done, _width = _row.done + bindparam("more"), bindparam("width", type_=_row.wid
 _is_stale = _row.newer_at < Now() - RATE_WINDOW_SECONDS
 _ADVANCE = Statement(
     update(batches)
-    .where(_row.id == bindparam("of"), leases.state_in(ACCEPTING))
+    .where(InLine(bindparam("of")), _row.id == bindparam("of"), leases.state_in(ACCEPTING))
     .values(
         done=_done,
         state=case((_done == _row.total, "done"), else_=_row.state),
