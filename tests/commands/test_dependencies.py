@@ -46,7 +46,9 @@ def test_every_imported_package_is_declared():
     }
 
 
-@pytest.mark.parametrize("requirement", FOR_USERS, ids=lambda requirement: requirement.name)
+@pytest.mark.parametrize(
+    "requirement", sorted(FOR_USERS, key=str), ids=lambda requirement: requirement.name
+)
 def test_a_dependency_has_a_lower_bound_which_the_lowest_run_installs(requirement):
     """Another package may force a later version, and the bound would then go untested."""
     [bound] = [Version(one.version) for one in requirement.specifier if one.operator == ">="]
