@@ -6,6 +6,7 @@ except to say which is at fault.
 
 import re
 from collections.abc import Callable
+from importlib import import_module
 from typing import Any
 
 from puzzlemill.solvers.kinds import MAX_GRID_CELLS, Kind, ParseContext, Parsed
@@ -34,6 +35,10 @@ class GridKind(Kind):
 
     def parse(self, value: object, context: ParseContext) -> Parsed:
         return self.read(_in_size(_drawing_of(value), value, context), context.note)
+
+    def preload(self) -> None:
+        import_module(f"puzzlemill.solvers.{self.name}.solve")
+        import_module("puzzlemill.solvers.jit")
 
     def read(self, drawing: str, note: Callable[[str], object] = lambda _: None) -> Parsed:
         """As `checked`, but other characters may stand for the cells."""
@@ -66,6 +71,11 @@ class GridKind(Kind):
             row = drawing.count("/", 0, stray) + 1
             holds = f"{self.noun} holds {self.cells_in_words} only"
             raise Fault(f"row {row} has {drawing[stray]!r}, but {holds}")
+
+
+def under_header(text: str, *header: int) -> str:
+    """A grid as a judge's input file holds it."""
+    return "\n".join([" ".join(map(str, header)), text.removesuffix("/").replace("/", "\n"), ""])
 
 
 def count_among(characters: bytes, wanted: bytes) -> int:

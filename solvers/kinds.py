@@ -1,8 +1,8 @@
 """What a kind of puzzle must be able to do, and the kinds that are registered.
 
 Code outside a kind's package never names the kind: it looks it up in `KINDS` and asks it. Every
-command imports every kind's `kind.py`, so that file imports NumPy and Numba only inside the
-methods that need them, and `--help` stays quick.
+command imports every kind's `kind.py`, so that file reaches the modules that need NumPy and
+Numba through `lazy`, and `--help` stays quick.
 """
 
 from __future__ import annotations
@@ -58,7 +58,7 @@ class Wording(NamedTuple):
 class JudgeLayout(NamedTuple):
     """How a judge's input file holds its puzzles."""
 
-    text: Callable[[str, int, int, str], str]  # as `Kind.judge_text`
+    text: Callable[[str, int, int, str], str]  # from a puzzle's text, rows, columns and rules
     head: str = ""  # before the first puzzle; may hold {count}
     gap: str = ""  # between two puzzles
     end: str = ""
@@ -294,31 +294,21 @@ class Kind(ABC):
     # Wording
 
     notations: Sequence[str] = (STORED_NOTATION,)  # the choices of `--moves`
+    numeric_notations: Sequence[str] = ()  # in which a lone number is a solution, not an answer
+    # How `check` states an answer that is no minimum, when a claim contradicts it.
+    answer_in_words = "the answer is {}"
     wordings: Mapping[str, Wording] = MappingProxyType({})  # the choices of `--wording`
     default_wordings: Sequence[Wording] = (NUMBER,)  # all that `wording` gives without that option
-    judge_gap = ""  # between two puzzles of a judge's input file
-    judge_end = ""  # after the last one
+    judge_layout = JudgeLayout(lambda text, *_: text + "\n")  # without `--layout`
     judge_layouts: Mapping[str, JudgeLayout] = MappingProxyType({})  # the choices of `--layout`
 
     def in_notation(self, text: str, solution: str, notation: str) -> str:
         """A stored solution of the puzzle `text`, rewritten in one of `notations`."""
         return solution
 
-    def lone_number_is_a_move(self, notation: str) -> bool:
-        """Whether a judge's line that holds one number is a solution, and not an answer."""
-        return False
-
     def wording(self, rules: Mapping[str, Any]) -> Wording:
         """The judge's line when `--wording` names none of this kind's."""
         return self.default_wordings[0]
-
-    def judge_text(self, text: str, rows: int, cols: int, rules: str) -> str:
-        """The puzzle as it stands in a judge's input file."""
-        return text + "\n"
-
-    def describe_answer(self, answer: int) -> str:
-        """How `check` states an answer that is no minimum, when a claim contradicts it."""
-        return f"the answer is {answer}"
 
 
 KINDS: dict[str, Kind] = {}

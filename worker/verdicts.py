@@ -204,7 +204,7 @@ def _described(truth: Truth) -> str:
     if truth.status != Status.SOLVED:
         return f"the answer is at least {truth.lower_bound}"
     if not _minimises(truth):
-        return KINDS[truth.kind].describe_answer(truth.answer)
+        return KINDS[truth.kind].answer_in_words.format(truth.answer)
     if _is_proven(truth):
         return f"the answer is {truth.answer}"
     parity = f" and {'odd' if truth.answer % 2 else 'even'}" if truth.shares_parity else ""

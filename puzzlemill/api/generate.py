@@ -120,7 +120,7 @@ def layout_named(name: str | None, kind: str) -> JudgeLayout:
     """Without a name, the kind's own layout."""
     chosen = KINDS[kind]
     if name is None:
-        return JudgeLayout(chosen.judge_text, gap=chosen.judge_gap, end=chosen.judge_end)
+        return chosen.judge_layout
     if name not in chosen.judge_layouts:
         raise InputError(f"--layout {name} is not for {kind}, whose judges' layout is the default")
     return chosen.judge_layouts[name]

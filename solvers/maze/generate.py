@@ -16,8 +16,8 @@ from puzzlemill.solvers.maze.bfs import solve_with_revisits
 from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.no_revisit.solve import solve_by_effort
 from puzzlemill.solvers.maze.notation import DOOR, FLOOR, START, WALL
-from puzzlemill.solvers.maze.reasons import reasons
 from puzzlemill.solvers.maze.replay import walk_cells
+from puzzlemill.solvers.maze.solve import reasons
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.rules import rules_text
 

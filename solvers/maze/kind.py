@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
-from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
+from puzzlemill.solvers import lazy
 from puzzlemill.solvers.directions import letters_of, without_prose
-from puzzlemill.solvers.grid_kind import GridKind, count_among
+from puzzlemill.solvers.grid_kind import GridKind, count_among, under_header
 from puzzlemill.solvers.kinds import (
     DISTANCE,
     NO_WAY,
     NUMBER,
     PARITY,
     SEARCH,
+    JudgeLayout,
     Parsed,
     Replay,
     WarmUp,
@@ -27,12 +28,11 @@ from puzzlemill.solvers.literals import Fault, plain, quoted, whole_number
 from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
-    from puzzlemill.solvers.answers import Answers
-    from puzzlemill.solvers.budget import Budget
-    from puzzlemill.solvers.columns import Array
     from puzzlemill.solvers.generator.request import Generator
+    from puzzlemill.solvers.maze import draw, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
-    from puzzlemill.solvers.svg import Figure
+else:
+    draw, replay, solve = lazy.modules(__package__, "draw replay solve")
 
 MAX_TIME = 10**18
 _LARGE = 100  # with more cells than this, `recognises` may be shown only the first
@@ -101,7 +101,17 @@ class Maze(GridKind):
         }
     )
     default_wordings = Wording("Get it!", "Change it!"), Wording("YES", "NO")
-    judge_end = "0 0 0\n"
+    answer_in_words = "a walk of {} steps exists"
+    judge_layout = JudgeLayout(
+        lambda text, rows, cols, rules: under_header(text, rows, cols, TIME.of(rules)),
+        end="0 0 0\n",
+    )
+
+    cost = lazy.Method(lambda: solve.cost)
+    solve = lazy.Method(lambda: solve.solve)
+    replay = lazy.Method(lambda: replay.replay)
+    draw = lazy.Method(lambda: draw.draw)
+    figure = lazy.Method(lambda: draw.figure)
 
     def recognises(self, value: object, characters: bytes) -> bool:
         others = characters.translate(None, b".#")
@@ -148,24 +158,8 @@ class Maze(GridKind):
                 raise Fault(f"a maze has one {letter}, but this has {count or 'none'}")
         return parsed
 
-    def cost(self, puzzles: Puzzles) -> Array:
-        from puzzlemill.solvers.maze.solve import cost
-
-        return cost(puzzles)
-
-    def solve(self, puzzles: Puzzles, budget: Budget) -> Answers:
-        from puzzlemill.solvers.maze.solve import solve
-
-        return solve(puzzles, budget)
-
     def why_unsolvable(self, puzzles: Puzzles) -> list[str]:
-        from puzzlemill.solvers.maze.reasons import reasons
-
-        return list(map(str, reasons(puzzles)))
-
-    def preload(self) -> None:
-        import_module("puzzlemill.solvers.maze.solve")
-        import_module("puzzlemill.solvers.jit")
+        return list(map(str, solve.reasons(puzzles)))
 
     def warm_ups(self) -> Sequence[WarmUp]:
         solve = partial(self.solve_sample, "S./.D", time=2)
@@ -174,29 +168,12 @@ class Maze(GridKind):
             WarmUp("mazes with revisits", "grids", solve),
         ]
 
-    def replay(self, puzzle: Puzzle, solution: str) -> Replay:
-        from puzzlemill.solvers.maze.replay import replay
-
-        return replay(puzzle, solution)
-
     def replay_written(self, puzzles: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
         walks = [letters_of(without_prose(text)) for text, _ in solutions]
         return [self.replay(puzzles[row], walk) for row, walk in enumerate(walks)]
 
     def legal_part(self, puzzle: Puzzle, written: Written) -> str:
-        from puzzlemill.solvers.maze.replay import legal_part
-
-        return legal_part(puzzle, letters_of(without_prose(written.text)))
-
-    def draw(self, puzzle: Puzzle, solution: str | None) -> Iterator[str]:
-        from puzzlemill.solvers.maze.draw import draw
-
-        return draw(puzzle, solution)
-
-    def figure(self, puzzle: Puzzle, solution: str | None, animate: bool) -> Figure:
-        from puzzlemill.solvers.maze.draw import figure
-
-        return figure(puzzle, solution, animate)
+        return replay.legal_part(puzzle, letters_of(without_prose(written.text)))
 
     def generator(self) -> Generator:
         from puzzlemill.solvers.maze import generate
@@ -208,10 +185,3 @@ class Maze(GridKind):
             return NUMBER
         with_revisits, without_revisits = self.default_wordings
         return with_revisits if rules[REVISIT.name] else without_revisits
-
-    def judge_text(self, text: str, rows: int, cols: int, rules: str) -> str:
-        lines = text.removesuffix("/").replace("/", "\n")
-        return f"{rows} {cols} {TIME.of(rules)}\n{lines}\n"
-
-    def describe_answer(self, answer: int) -> str:
-        return f"a walk of {answer} steps exists"

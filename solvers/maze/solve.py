@@ -1,12 +1,15 @@
-"""Mazes with revisits or without: solving them, and how long that is likely to take."""
+"""Mazes with revisits or without: their answers, their cost, and why one is unsolvable."""
+
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
 
-from puzzlemill.solvers.answers import Answers
+from puzzlemill.solvers.answers import NONE, Answers
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.columns import Array, Labels
 from puzzlemill.solvers.grids import solve_in_slices
+from puzzlemill.solvers.kinds import DISTANCE, NO_WAY, PARITY, SEARCH
 from puzzlemill.solvers.maze.bfs import solve_with_revisits
 from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.no_revisit.solve import solve_without_revisits
@@ -42,6 +45,14 @@ def cost(puzzles: Puzzles) -> NDArray[np.float64]:
     search = np.where(revisit, 0, np.minimum(SECONDS_A_STATE * states, LONGEST_SEARCH))
     seconds: Array = SECONDS_A_PUZZLE + SECONDS_A_CELL * cells + SECONDS_A_LETTER * letters + search
     return seconds
+
+
+def reasons(mazes: Puzzles) -> Array:
+    """For each maze, the first reason that holds. Any other maze gets SEARCH, even if solvable."""
+    untimed = replace(mazes, rules=Labels.repeat("", len(mazes)))
+    shortest, time = solve_with_revisits(untimed).answer, mazes.rule(TIME)
+    holds = [shortest == NONE, shortest > time, (time - shortest) % 2 == 1]
+    return np.select(holds, [NO_WAY, DISTANCE, PARITY], SEARCH)
 
 
 def _may_revisit(puzzles: Puzzles) -> Array:

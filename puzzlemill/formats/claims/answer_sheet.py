@@ -42,7 +42,7 @@ class AnswerSheet:
         self.surplus = 0  # answers beyond the last puzzle
         self._path, self._options = path, options
         self._may_alternate = len(spool.kinds) > 1 or any(
-            KINDS[kind].lone_number_is_a_move(options.moves) for kind in spool.kinds
+            options.moves in KINDS[kind].numeric_notations for kind in spool.kinds
         )
         self._has_warned = False
         self._notes = Notes(note)

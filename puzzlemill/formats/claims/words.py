@@ -104,7 +104,7 @@ def claim_in(lines: str, kind_name: str, moves: str) -> Claim:
     answer, kind = _answer_in(_UNIT.sub("", text)), KINDS.get(kind_name)
     if answer is True and kind and kind.minimises:
         return {"answer": text}  # the question was how many
-    is_one_move = kind and kind.lone_number_is_a_move(moves) and text.isdigit() and text != "0"
+    is_one_move = kind and moves in kind.numeric_notations and text.isdigit() and text != "0"
     if is_one_move and not _LABEL.match(whole):
         return {"solution": text}
     is_list = isinstance(answer, str) and text not in STATUSES and (rest or _MOVE_LIST.match(text))

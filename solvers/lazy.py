@@ -1,0 +1,31 @@
+"""Lets a kind name its functions without importing them, and NumPy and Numba with them."""
+
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, Generic, TypeVar, cast
+
+_Function = TypeVar("_Function")
+
+
+def modules(package: str, names: str) -> list[Any]:
+    """A stand-in for each of these modules, which imports it when one of its names is needed."""
+    return [_Module(f"{package}.{name}") for name in names.split()]
+
+
+class _Module:
+    def __init__(self, name: str) -> None:
+        self._name = name
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(import_module(self._name), name)
+
+
+class Method(Generic[_Function]):
+    """A function that serves as a method, without `self`. It is looked up at each call."""
+
+    def __init__(self, find: Callable[[], _Function]) -> None:
+        self._find = find
+
+    def __get__(self, kind: object, owner: type) -> _Function:
+        # ABCMeta looks at each method on the class itself, and that must import nothing.
+        return cast(_Function, self) if kind is None else self._find()
