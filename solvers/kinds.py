@@ -243,11 +243,11 @@ class Kind(ABC):
     def replay(self, puzzle: Puzzle, solution: str) -> Replay:
         """Follow a solution that is written the way `solve` writes it."""
 
-    def replay_written(self, puzzles: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
+    def replay_written(self, puzzles: Puzzles, solutions: Sequence[Written], /) -> list[Replay]:
         """Follow the solutions that `check` was given, one for each puzzle."""
         return [self.replay(puzzles[row], text) for row, (text, _) in enumerate(solutions)]
 
-    def legal_part(self, puzzle: Puzzle, written: Written) -> str | None:
+    def legal_part(self, puzzle: Puzzle, written: Written, /) -> str | None:
         """The moves before the first fault, as `solve` writes them; None if not known."""
         return None
 

@@ -29,10 +29,10 @@ from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
-    from puzzlemill.solvers.maze import draw, replay, solve
+    from puzzlemill.solvers.maze import draw, generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
-    draw, replay, solve = lazy.modules(__package__, "draw replay solve")
+    draw, generate, replay, solve = lazy.modules(__package__, "draw generate replay solve")
 
 MAX_TIME = 10**18
 _LARGE = 100  # with more cells than this, `recognises` may be shown only the first
@@ -176,8 +176,6 @@ class Maze(GridKind):
         return replay.legal_part(puzzle, letters_of(without_prose(written.text)))
 
     def generator(self) -> Generator:
-        from puzzlemill.solvers.maze import generate
-
         return generate
 
     def wording(self, rules: Mapping[str, Any]) -> Wording:

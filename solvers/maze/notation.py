@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterator
 
+from puzzlemill.solvers.literals import Fault
+
 FLOOR, WALL, START, DOOR = b".XSD"
 LETTERS = "UDLR"  # a direction is its index here, so `direction ^ 1` is the way back
 LONGEST_PLAIN_WALK = 10_000  # a longer time is filled with a repeat, such as (LR)*500000
@@ -12,17 +14,13 @@ _RUN = re.compile(
 )
 
 
-class NotAStep(ValueError):
-    """A walk holds something other than letters and repeats."""
-
-
 def runs_of(walk: str) -> Iterator[tuple[str, int]]:
     """The letters of a walk in runs, each with the number of times it is taken."""
     for match in _RUN.finditer(walk):
         if match[1]:
             yield match[1].upper(), 1
         elif not match[2]:
-            raise NotAStep(f"{match[0]!r} is not a step: use U, D, L, R or a repeat like (LR)*5")
+            raise Fault(f"{match[0]!r} is not a step: use U, D, L, R or a repeat like (LR)*5")
         elif int(match[3]):
             yield match[2].upper(), int(match[3])
 

@@ -7,17 +7,14 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import Replay
+from puzzlemill.solvers.literals import Fault
 from puzzlemill.solvers.maze.kind import MAX_TIME, REVISIT, TIME
-from puzzlemill.solvers.maze.notation import DOOR, WALL, NotAStep, runs_of, shifts_of
+from puzzlemill.solvers.maze.notation import DOOR, WALL, runs_of, shifts_of
 from puzzlemill.solvers.puzzles import Puzzle
 
 EDGE, VISITED = b"/*"
 BLOCKED = frozenset((WALL, EDGE, VISITED))
 STEPS_AT_ONCE = 1 << 16
-
-
-class _Fault(Exception):
-    pass
 
 
 class _Walker:
@@ -44,14 +41,14 @@ class _Walker:
         cells, time, no_revisit = self.cells, self.time, not self.revisit
         for letter in letters:
             if self.length == time:
-                raise _Fault(f"the time is up after {time} steps")
+                raise Fault(f"the time is up after {time} steps")
             if no_revisit:
                 if cells[self.at] == DOOR:
-                    raise _Fault("without revisits, a walk ends where it reaches D")
+                    raise Fault("without revisits, a walk ends where it reaches D")
                 cells[self.at] = VISITED
             onto = self.at + self.shifts[letter]
             if self._is_blocked(onto):
-                raise _Fault(f"{letter} from {self._place(self.at)} {self._obstacle(onto)}")
+                raise Fault(f"{letter} from {self._place(self.at)} {self._obstacle(onto)}")
             self.at = onto
             self.length += 1
 
@@ -89,7 +86,7 @@ def replay(puzzle: Puzzle, solution: str) -> Replay:
     try:
         for letters, times in runs_of(solution):
             walker.take(letters, times)
-    except (_Fault, NotAStep) as fault:
+    except Fault as fault:
         return Replay(walker.length, False, str(fault))
     on_time = walker.length == walker.time or not walker.is_timed
     return Replay(walker.length, on_time and walker.cells[walker.at] == DOOR)

@@ -14,10 +14,10 @@ from puzzlemill.solvers.kinds import NO_WAY, JudgeLayout, Replay, WarmUp, Writte
 if TYPE_CHECKING:
     from puzzlemill.solvers.columns import Array
     from puzzlemill.solvers.generator.request import Generator
-    from puzzlemill.solvers.mirrors import draw, replay, solve
+    from puzzlemill.solvers.mirrors import draw, generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
-    draw, replay, solve = lazy.modules(__package__, "draw replay solve")
+    draw, generate, replay, solve = lazy.modules(__package__, "draw generate replay solve")
 
 # Reading and storing are included.
 SECONDS_A_PUZZLE = 1e-6
@@ -62,6 +62,4 @@ class Mirrors(GridKind):
         )
 
     def generator(self) -> Generator:
-        from puzzlemill.solvers.mirrors import generate
-
         return generate

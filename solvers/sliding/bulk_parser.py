@@ -54,11 +54,6 @@ def goals_like(
     return dict(zip(map(lines.__getitem__, places.tolist()), texts, strict=True))
 
 
-def _only_boards(rows: Array, tiles: Array) -> tuple[Array, Array]:
-    valid = _are_boards(tiles)
-    return (rows, tiles) if valid.all() else (rows[valid], tiles[valid])
-
-
 def _written_like(text: bytes, model: bytes, tiles: tuple[int, ...]) -> tuple[Array, Array] | None:
     """The lines that differ from the model in their numbers only, and those numbers.
 
@@ -85,13 +80,15 @@ def _written_like(text: bytes, model: bytes, tiles: tuple[int, ...]) -> tuple[Ar
     return (lines, numbers) if alike.all() else (lines[alike], numbers[alike])
 
 
-def _are_boards(tiles: Array) -> Array:
+def _only_boards(rows: Array, tiles: Array) -> tuple[Array, Array]:
     cells = tiles.shape[1]
     if cells > 32:
-        return np.asarray((np.sort(tiles, axis=1) == np.arange(cells)).all(axis=1))
-    in_range = (tiles.T.min(axis=0) >= 0) & (tiles.T.max(axis=0) < cells)
-    bits = np.left_shift(1, tiles.T.astype(np.uint16 if cells <= 16 else np.uint32))
-    return np.asarray(in_range & (np.bitwise_or.reduce(bits, axis=0) == (1 << cells) - 1))
+        valid = (np.sort(tiles, axis=1) == np.arange(cells)).all(axis=1)
+    else:
+        in_range = (tiles.T.min(axis=0) >= 0) & (tiles.T.max(axis=0) < cells)
+        bits = np.left_shift(1, tiles.T.astype(np.uint16 if cells <= 16 else np.uint32))
+        valid = in_range & (np.bitwise_or.reduce(bits, axis=0) == (1 << cells) - 1)
+    return (rows, tiles) if valid.all() else (rows[valid], tiles[valid])
 
 
 def _one_line_forms(tiles: Array, cols: int) -> Array:

@@ -161,9 +161,8 @@ def _by_labels(boards: _Boards) -> str | None:
         )
         for goal in boards.candidates if labelled else ():
             if _fit_only(goal, labelled, boards):
-                return (
-                    f"the numbers in {quoted(name)} fit {boards.option(goal)}, not the default goal"
-                )
+                option = boards.option(goal)
+                return f"the numbers in {quoted(name)} fit {option}, not the default goal"
     return None
 
 
@@ -182,9 +181,7 @@ def _fit_only(goal: Tiles, labelled: list[tuple[int, Tiles]], boards: _Boards) -
     if not are_possible(goal):
         return False
     if len(goal) <= _MOST_SEARCHED_CELLS:
-        if not are_exact(goal):
-            return False
-        return not (are_possible(boards.default) and are_exact(boards.default))
+        return are_exact(goal) and not (are_possible(boards.default) and are_exact(boards.default))
     return len(labelled) >= _TELLING_LABELS and not are_possible(boards.default)
 
 
@@ -223,11 +220,8 @@ def _by_parity(boards: _Boards) -> str | None:
         return "a comment calls the board unsolvable, which holds for --goal snail, not the default"
     if not is_stuck or not (count >= _TELLING_RUN or (claim and not claim[1])):
         return None
-    lead = (
-        f"the first {count} boards are"
-        if count > 1
-        else "a comment calls the board solvable, but it is"
-    )
+    claimed = "a comment calls the board solvable, but it is"
+    lead = f"the first {count} boards are" if count > 1 else claimed
     options = list(map(boards.option, boards.candidates))
     fitting = " or ".join(option for option in options if len(option) < _LONGEST_LISTED)
     advice = f"; parity would allow, among others, {fitting}" if fitting else ""

@@ -14,8 +14,6 @@ from puzzlemill.solvers.kinds import (
     PARITY,
     JudgeLayout,
     Kind,
-    ParseContext,
-    Parsed,
     WarmUp,
     Wording,
 )
@@ -31,6 +29,7 @@ if TYPE_CHECKING:
         bulk_parser,
         cost,
         draw,
+        generate,
         hints,
         replay,
         searcher,
@@ -39,8 +38,10 @@ if TYPE_CHECKING:
         warm_ups,
     )
 else:
-    bulk_parser, cost, draw, hints, replay, searcher, solve, twins, warm_ups = lazy.modules(
-        __package__, "bulk_parser cost draw hints replay searcher solve twins warm_ups"
+    bulk_parser, cost, draw, generate, hints, replay, searcher, solve, twins, warm_ups = (
+        lazy.modules(
+            __package__, "bulk_parser cost draw generate hints replay searcher solve twins warm_ups"
+        )
     )
 
 _MAX_HINTED_CELLS = 1000
@@ -114,6 +115,7 @@ class Sliding(Kind):
         }
     )
 
+    parse = staticmethod(parser.parse_board)
     parse_like = lazy.Method(lambda: bulk_parser.boards_like)
     hint = lazy.Method(lambda: hints.goal_hint)
     cost = lazy.Method(lambda: cost.cost)
@@ -131,9 +133,6 @@ class Sliding(Kind):
         digits = count_among(characters, b"0123456789")
         grid_cells = count_among(characters, GRID_CHARACTERS)
         return digits > 0 and digits >= grid_cells and 3 * digits >= len(characters)
-
-    def parse(self, value: object, context: ParseContext) -> Parsed:
-        return parser.parse_board(value, context)
 
     def is_puzzle(self, value: object) -> bool:
         """Its shape need not be known. A number such as 120 is too short to be sure of."""
@@ -174,8 +173,6 @@ class Sliding(Kind):
         return puzzle._replace(text=after_first_move(solution, puzzle.text)), solution[1:]
 
     def generator(self) -> Generator:
-        from puzzlemill.solvers.sliding import generate
-
         return generate
 
     def in_notation(self, text: str, solution: str, notation: str) -> str:

@@ -185,12 +185,8 @@ def _checked(tiles: list[int]) -> list[int]:
         raise Fault(_TOO_BIG)
     if not count:
         raise Fault("the board is empty")
-    if len(set(tiles)) == count:
-        low, high = min(tiles), max(tiles)
-        if low == 0 and high == count - 1:
-            return tiles
-        if low == 1 and high == count > 1:
-            return [tile % count for tile in tiles]
+    if is_board(tiles) or tiles == [0]:
+        return [tile % count for tile in tiles] if count in tiles else tiles
     raise Fault(_wrong_tiles(tiles))
 
 

@@ -20,8 +20,7 @@ ALMOST_DONE = 0.999
 SLOW_LOAD_SECONDS = 0.3  # short, since a search loads several tables in a row
 
 _log = logging.getLogger(__name__)
-_loaded: dict[tuple[Path, str, int], Table] = {}
-_stamps: dict[tuple[Path, str, int], object] = {}
+_loaded: dict[tuple[Path, str, int], tuple[Table, object]] = {}  # each with its file's stamp
 
 
 def load(name: str, version: int, build: Build, budget: Budget) -> Table:
@@ -34,22 +33,20 @@ def load(name: str, version: int, build: Build, budget: Budget) -> Table:
     if not _is_current(key):
         with thread_lock(name, budget):
             if not _is_current(key):
-                _loaded[key] = _read(*key, budget) or _build_once(*key, build, budget)
-                _stamps[key] = _stamp(*key[:2])
-    return _loaded[key]
+                table = _read(*key, budget) or _build_once(*key, build, budget)
+                _loaded[key] = table, _stamp(*key[:2])
+    return _loaded[key][0]
 
 
 def exists(name: str, version: int) -> bool:
     """Whether `load` can be expected to need no build. The checksum is left to `load`."""
-    home = folder()
-    return _is_current((home, name, version)) or files.claims_to_be(
-        home / (name + SUFFIX), name, version
-    )
+    path = folder() / (name + SUFFIX)
+    return _is_current((path.parent, name, version)) or files.claims_to_be(path, name, version)
 
 
 def _is_current(key: tuple[Path, str, int]) -> bool:
     """Whether it is mapped and its file is unchanged. To read past a shortened file is fatal."""
-    return key in _loaded and _stamps.get(key) == _stamp(*key[:2])
+    return key in _loaded and _loaded[key][1] == _stamp(*key[:2])
 
 
 def _stamp(home: Path, name: str) -> object:

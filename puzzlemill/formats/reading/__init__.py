@@ -69,9 +69,8 @@ def read_objects(
     from puzzlemill.formats.reading import blocks
     from puzzlemill.formats.reading.readers import objects
 
-    notes = Notes(note)
-    origin = Origin("python", options, notes)
-    return blocks.gather([(origin, objects.read(items, origin))], notes)
+    origin = Origin("python", options, Notes(note))
+    return blocks.gather([(origin, objects.read(items, origin))], origin.notes)
 
 
 def read_frame(
@@ -81,9 +80,8 @@ def read_frame(
     from puzzlemill.formats.reading import blocks
     from puzzlemill.formats.reading.readers import parquet
 
-    notes = Notes(note)
-    origin = Origin("frame", options, notes)
-    return blocks.gather([(origin, parquet.read_frame(stream, origin))], notes)
+    origin = Origin("frame", options, Notes(note))
+    return blocks.gather([(origin, parquet.read_frame(stream, origin))], origin.notes)
 
 
 def with_goal_files(options: dict[str, Any]) -> dict[str, Any]:

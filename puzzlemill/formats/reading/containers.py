@@ -79,10 +79,8 @@ class _Metered(io.RawIOBase):
 def _read(stream: Any, origin: Origin, allowance: _Allowance, depth: int) -> Iterator[File]:
     try:
         source = Source(stream, origin)
-        is_gzip, is_zip = (
-            source.magic[:2] == b"\x1f\x8b",
-            source.magic[:4] in (b"PK\3\4", b"PK\5\6"),
-        )
+        is_gzip = source.magic.startswith(b"\x1f\x8b")
+        is_zip = source.magic.startswith((b"PK\3\4", b"PK\5\6"))
         if (is_gzip or is_zip) and depth >= MAX_CONTAINERS:
             raise Unreadable(f"it is packed more than {MAX_CONTAINERS} times over")
         if is_gzip:
@@ -116,17 +114,11 @@ def _unzipped(file: IO[bytes], origin: Origin, allowance: _Allowance, depth: int
         workbook = Source(file, origin)
         yield workbook, _items(workbook)
         return
-    members = [
-        (parts, member)
-        for member in archive.infolist()
-        if (
-            parts := [
-                p for p in re.split(r"[/\\]", member_name(member)) if p not in ("", ".", "..")
-            ]
-        )
-        and not member.is_dir()
-        and not any(map(is_skipped, parts))
-    ]
+    members = []
+    for member in archive.infolist():
+        parts = [p for p in re.split(r"[/\\]", member_name(member)) if p not in ("", ".", "..")]
+        if parts and not member.is_dir() and not any(map(is_skipped, parts)):
+            members.append((parts, member))
     if not members:
         raise Unreadable("it holds no puzzle")
     for parts, member in sorted(members, key=lambda pair: list(map(natural_order, pair[0]))):
@@ -157,8 +149,12 @@ def member_name(member: zipfile.ZipInfo) -> str:
 def _items(source: Source) -> Iterator[Item]:
     try:
         reader = _reader(source)
+        if reader is None and source.magic.startswith(b"\xd0\xcf\x11\xe0"):
+            raise Unreadable("it is an old or locked Office file; save it as xlsx or CSV")
+        if reader is None and source.is_whole and not source.head_lines:
+            return
         if reader is None:
-            raise _unrecognised(source)
+            raise Unreadable(f"no puzzle was recognised in it; {_remedy(source)}")
         items, is_unexplained = reader.read(source), False
         for item in items:
             yield item
@@ -180,14 +176,6 @@ def _reader(source: Source) -> ModuleType | None:
         if reader.detect(source):
             return reader
     return None
-
-
-def _unrecognised(source: Source) -> Unreadable:
-    if source.magic.startswith(b"\xd0\xcf\x11\xe0"):
-        return Unreadable("it is an old or locked Office file; save it as xlsx or CSV")
-    if source.is_whole and not source.head_lines:
-        return Unreadable("it holds no puzzle")
-    return Unreadable(f"no puzzle was recognised in it; {_remedy(source)}")
 
 
 def _remedy(source: Source) -> str:

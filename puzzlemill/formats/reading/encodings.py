@@ -25,7 +25,8 @@ def to_utf8(
 ) -> Iterator[bytes]:
     """ASCII passes untouched, so an encoding is guessed only at the first byte above it."""
     first = next(blocks)
-    encoding = _marked(first) or encoding or _bare_utf16(first)
+    marked = next((name for mark, name in _MARKS if first.startswith(mark)), None)
+    encoding = marked or encoding or _bare_utf16(first)
     blocks = chain([first], blocks)
     if encoding is None:
         for block in blocks:
@@ -61,19 +62,12 @@ def _transcode(
         yield text.encode(errors="replace")
 
 
-def _marked(head: bytes) -> str | None:
-    return next((name for mark, name in _MARKS if head.startswith(mark)), None)
-
-
 def _bare_utf16(head: bytes) -> str | None:
     """UTF-16 without a byte order mark shows in every second byte being 0."""
     even, odd = head[0:400:2], head[1:400:2]
     for zeros, others, name in ((odd, even, "utf-16-le"), (even, odd, "utf-16-be")):
-        if (
-            len(zeros) > 2
-            and 2 * zeros.count(0) > len(zeros)
-            and 10 * others.count(0) < len(others)
-        ):
+        is_mostly_zero = len(zeros) > 2 and 2 * zeros.count(0) > len(zeros)
+        if is_mostly_zero and 10 * others.count(0) < len(others):
             return name
     return None
 

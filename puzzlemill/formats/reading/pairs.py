@@ -42,18 +42,14 @@ def paired(items: Iterable[Item], origin: Origin) -> Iterator[Record]:
     start = None
     for record in _one_by_one(items):
         kind = KINDS.get(record.puzzle.kind)
-        if record.has_goal or (kind and not kind.goal_rule):
-            if start:
-                yield _without_goal(start)
+        stands_alone = record.has_goal or (kind and not kind.goal_rule)
+        if start:
+            yield _joined(start, None if stands_alone else record, origin)
+        if stands_alone:
             yield record
-            start = None
-        elif start:
-            yield _joined(start, record, origin)
-            start = None
-        else:
-            start = record
+        start = None if start or stands_alone else record
     if start:
-        yield _without_goal(start)
+        yield _joined(start, None, origin)
 
 
 def under_headings(
@@ -115,9 +111,8 @@ def under_count(
     for last in items:
         found += count_of(last)
         yield last
-    is_size = (
-        found == 1 + origin.options.pairs and isinstance(last, Record) and last.puzzle.rows == count
-    )
+    is_alone = found == (2 if origin.options.pairs else 1)
+    is_size = is_alone and isinstance(last, Record) and last.puzzle.rows == count
     if found != 2 * count or not found:
         origin.compare_count(None if is_size else count, found)
     elif not origin.options.pairs:
@@ -141,16 +136,14 @@ def _are_pairs(items: Iterator[_Item], count: int, held: list[_Item], origin: Or
     return rule is not None and rule.name not in origin.options.rules
 
 
-def _joined(start: Record, goal: Record, origin: Origin, found_in: str = "") -> Record:
+def _joined(start: Record, goal: Record | None, origin: Origin, found_in: str = "") -> Record:
     if not start.puzzle.valid:
         return start
+    if goal is None:
+        return refused(start, "no goal follows it, as --pairs says")
     if not goal.puzzle.valid:
         return refused(start, f"its goal, on line {goal.line}, is not valid: {goal.message}")
     return with_goal(start, goal.puzzle.text, origin, found_in)
-
-
-def _without_goal(start: Record) -> Record:
-    return refused(start, "no goal follows it, as --pairs says") if start.puzzle.valid else start
 
 
 def _one_by_one(items: Iterable[Item]) -> Iterator[Record]:

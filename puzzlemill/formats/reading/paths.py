@@ -13,10 +13,10 @@ from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.reading import containers
 from puzzlemill.formats.reading.blocks import File
 from puzzlemill.formats.reading.limits import Unreadable
-from puzzlemill.formats.reading.one_line import from_line
 from puzzlemill.formats.reading.options import ReadOptions
 from puzzlemill.formats.reading.origin import Notes, Origin
 from puzzlemill.formats.reading.recognition import kind_of
+from puzzlemill.formats.reading.records import from_line
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.solvers.literals import natural_order, plain, written
 

@@ -10,6 +10,8 @@ _SAMPLE = 400
 _LONGEST_SPLIT = 20_000  # characters; a longer text is not searched for a label or a goal
 _WORDS_AFTER = re.compile(r"([^A-WYZa-wyz]*[^A-WYZa-wyz\s,;|]) +(\(?[^\W\d_]{3}[^,;|\t]*)")
 _NUMBER_AFTER = re.compile(r"(\d{9}) +(\d{1,3})", re.A)
+_LABEL = re.compile(r"(.{1,200})[=:]\s*(?=\S)|([^\d\[({\"'.#]{1,200})(?=\[)")
+_NUMBER = re.compile(r"\d+")
 _ARROW = re.compile("[-=]+>|→")
 _SEPARATORS = b" \t\r\n,;/|[](){}'\""
 
@@ -64,6 +66,36 @@ def two_puzzles(value: object) -> tuple[object, object] | None:
         if isinstance(cut, list) and len(cut) == 2 and all(map(_is_whole_puzzle, cut)):
             return cut[0], cut[1]
     return None
+
+
+def is_comment(line: str) -> bool:
+    """Also true of other lines that hold no record, such as a code fence."""
+    if line.startswith("#"):
+        return "/" not in line or not hash_is_a_cell(line)
+    return line.startswith(("```", "//", "sep=")) or not line.strip(",; \t")
+
+
+def hash_is_a_cell(line: str) -> bool:
+    kind = kind_of(line)
+    return kind is not None and kind.hash_sign == "cell"
+
+
+def unlabelled(line: str) -> str:
+    label = label_of(line)
+    text = line[label.end() :] if label else line
+    if text.startswith(('"', "'")):
+        text = text.rstrip(",;")
+        if text.endswith(text[0]):
+            return text[1:-1].replace("\\n", "\n").replace("\\/", "/")
+    return text
+
+
+def label_of(line: str) -> re.Match[str] | None:
+    """Words such as `board =` before a puzzle. Three numbers or a `/` may be a puzzle itself."""
+    label = _LABEL.match(line)
+    if label is None or len(_NUMBER.findall(label[0])) > 2 or "/" in label[0]:
+        return None
+    return label
 
 
 def _as_list(text: str) -> object:

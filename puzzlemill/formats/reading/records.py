@@ -1,5 +1,6 @@
 """From a value that a reader found to a record.
 
+    from_line    a line of text: a record in JSON, or a puzzle perhaps after a label
     from_value   a JSON value or a row: finds the field that holds the puzzle
     from_bare    a value without named fields: the puzzle, perhaps with a label or its goal
     from_fields  tells the rules and the id from the user's own fields
@@ -13,13 +14,13 @@ A reader starts at the one that suits what it has.
 import functools
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from puzzlemill.formats.reading import values
+from puzzlemill.formats.reading import recognition, values
 from puzzlemill.formats.reading.exports import EXPORTED, is_result
 from puzzlemill.formats.reading.limits import LINE_TOO_LONG
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.recognition import is_puzzle, kind_of, two_puzzles, with_label
 from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS
 from puzzlemill.solvers.kinds import (
     KINDS,
@@ -36,6 +37,7 @@ from puzzlemill.solvers.literals import (
     folded,
     is_empty,
     load_json,
+    plain,
     quoted,
     size_of,
     storable,
@@ -52,6 +54,8 @@ _USUAL_NAMES = (
     *("initial_state", "init_state", "start_state", "initial_board", "start_board"),
 )
 _SIZE_LOOKALIKES = ("rows", "cols", "columns", "width", "height", "shape", "n_rows", "n_cols")
+_OBJECT = re.compile(r"\{\s*[\"'}A-Za-z]")
+_ENCODED_TWICE = re.compile(r'"\s*[\[{][^"]*\\"')
 _NUMBERED = re.compile(r"(.*?)_?([0-9]{1,5})")
 _LINES_TRIED_AS_PAIRS = 30  # without --pairs, only to name that option
 
@@ -83,6 +87,24 @@ class Roles(NamedTuple):
     lookalikes: dict[str, str]  # fields that are not used, each with what it seems meant for
 
 
+def from_line(line: str, number: int, origin: Origin) -> Record:
+    """A JSON record, or a puzzle with or without a label."""
+    if _OBJECT.match(line):
+        try:
+            return from_value(load_json(line), number, origin)
+        except Fault as fault:
+            return invalid(line, number, fault)
+    if _ENCODED_TWICE.match(line):
+        with suppress(Fault):
+            return from_line(load_json(line).strip(), number, origin)
+    line = plain(line)
+    label = recognition.label_of(line)
+    record = from_bare(recognition.unlabelled(line), number, origin)
+    if label and (label[1] or "").strip().isdigit():
+        return record._replace(id=label[1].strip())
+    return record
+
+
 def from_value(value: Any, line: int, origin: Origin) -> Record:
     """From a record with named fields, or a bare puzzle."""
     if not isinstance(value, dict):
@@ -107,15 +129,16 @@ def from_bare(value: object, line: int, origin: Origin) -> Record:
     if record.puzzle.valid:
         return record
     if isinstance(value, str) and value.startswith('{"'):  # a record that was encoded twice
-        try:
+        with suppress(Fault):
             return from_value(load_json(value), line, origin)
-        except Fault:
-            return record
-    if (origin.options.pairs or line <= _LINES_TRIED_AS_PAIRS) and (two := two_puzzles(value)):
+        return record
+    if (origin.options.pairs or line <= _LINES_TRIED_AS_PAIRS) and (
+        two := recognition.two_puzzles(value)
+    ):
         if origin.options.pairs:
             return with_goal(from_puzzle(two[0], line, origin), two[1], origin)
         origin.remark_once("a record holds two puzzles; if the second is the goal, give --pairs")
-    elif labelled := with_label(value):
+    elif labelled := recognition.with_label(value):
         return _with_fields(from_puzzle(labelled[0], line, origin), None, {"label": labelled[1]})
     return record
 
@@ -158,7 +181,7 @@ def from_puzzle(value: object, line: int, origin: Origin, stated: Stated | None 
     context, kind = ParseContext(size, origin.options.shape, origin.remark_once), None
     try:
         if is_empty(named := stated.pop("kind", None)):
-            kind = KINDS[origin.options.kind] if origin.options.kind else kind_of(value)
+            kind = KINDS[origin.options.kind] if origin.options.kind else recognition.kind_of(value)
         else:
             kind = KINDS[kind_named(named)]
         if is_empty(value):
@@ -285,8 +308,7 @@ def refused(record: Record, cause: object) -> Record:
 def repaired(record: Record, warning: str, origin: Origin) -> Record:
     """The record with a warning that it was mended, or invalid under `--strict`."""
     if origin.options.strict:
-        cause = f"{warning} (refused by --strict)"
-        return invalid(record.puzzle.text, record.line, cause, record.puzzle.kind)
+        return refused(record, f"{warning} (refused by --strict)")
     origin.remark("repair", warning, record.line)
     return record._replace(message=warning)
 
@@ -365,14 +387,12 @@ def _puzzle_field(record: dict[str, Any], names: Sequence[str], origin: Origin) 
     if names:
         filled = [name for name in names if record[name] not in (None, "")] or list(names)
         # A faulty puzzle in `board` wins over a valid one in `state`; a title in `puzzle` does not.
-        drawn = [
-            name for name in filled if from_puzzle(record[name], 0, origin.muted()).puzzle.kind
-        ]
-        drawn = [name for name in drawn if len(str(record[name])) > 3]
+        long = [name for name in filled if len(str(record[name])) > 3]
+        drawn = [name for name in long if from_puzzle(record[name], 0, origin.muted()).puzzle.kind]
         return choose(filled, drawn)
     if origin.options.column is not None:
         raise Fault(f"the record has no field {quoted(origin.options.column)}")
-    likely = next((name for name, value in record.items() if is_puzzle(value)), None)
+    likely = next((name for name, value in record.items() if recognition.is_puzzle(value)), None)
     advice = f"try --column {quoted(likely)}" if likely else "name another with --column"
     raise Fault(f"the record has no field `board`, `grid` or `puzzle`; {advice}")
 
@@ -383,5 +403,5 @@ def _with_fields(record: Record, identity: object, extra: dict[str, Any]) -> Rec
         name = values.id_text(values.simple(identity))
         kept = values.simple(extra) if extra else None
     except Fault as fault:
-        return invalid(record.puzzle.text, record.line, fault, record.puzzle.kind)._replace(id=name)
+        return refused(record, fault)._replace(id=name)
     return Record(record.puzzle, record.line, name, kept, *record[4:])

@@ -193,12 +193,12 @@ class LineReader:
         self.at, self.number = self._last_start, self.number - 1
         return True
 
-    def rest_of_buffer(self) -> bytes:
-        return self.buffer[self.at :]
+    def next_block(self) -> TextBlock:
+        """The rest of the buffer, which stays unread until it is skipped."""
+        return TextBlock(self.buffer[self.at :], self.number + 1)
 
-    def skip_buffer(self, count: int) -> None:
-        """Pass over the rest of the buffer, in which the caller has counted `count` lines."""
-        self.buffer, self.at, self.number = b"", 0, self.number + count
+    def skip(self, block: TextBlock) -> None:
+        self.buffer, self.at, self.number = b"", 0, block.last_line
 
     def advance(self, end: int) -> bytes:
         """The buffer up to `end`, which then counts as read."""
@@ -250,23 +250,27 @@ class LineReader:
         return max(*ends, self.at - 1) + 1
 
     def blocks(self) -> Iterator[TextBlock]:
-        """The remaining lines, a buffer at a time, without the empty ones."""
+        """The remaining lines, a buffer at a time."""
         while self.fill():
-            block = TextBlock(self.rest_of_buffer(), self.number + 1)
-            self.skip_buffer(len(block.lines))
-            block.drop_empty_lines()
+            self.skip(block := self.next_block())
             yield block
 
 
 class TextBlock:
-    """Many lines at once. Each ends in LF in `text`, and has its number in `lines`."""
+    """Many lines, none empty. Each ends in LF in `text`, and has its number in `lines`."""
 
     def __init__(self, text: bytes, first_line: int) -> None:
         if b"\r" in text:
             text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         self.text = text if text.endswith(b"\n") else text + b"\n"
-        count = int(np.count_nonzero(self._are_ends()))
-        self.lines: Array = np.arange(first_line, first_line + count)
+        self._find_ends()
+        self.last_line = first_line + len(self._ends) - 1
+        self.lines: Array = np.arange(first_line, self.last_line + 1)
+        filled = np.diff(self._ends, prepend=-1) > 1
+        if not filled.all():
+            self.text = np.delete(np.frombuffer(self.text, np.uint8), self._ends[~filled]).tobytes()
+            self.lines = self.lines[filled]
+            self._find_ends()
 
     def row_reader(self, read: Callable[[str, int], _Read]) -> Callable[[int], _Read | None]:
         """A function that calls `read` with one row's stripped text and line number."""
@@ -280,21 +284,10 @@ class TextBlock:
 
     def respell(self, line: re.Pattern[bytes], anew: Callable[[re.Match[bytes]], bytes]) -> None:
         self.text = line.sub(anew, self.text)
-        vars(self).pop("_ends", None)
+        self._find_ends()
 
-    def drop_empty_lines(self) -> None:
-        filled = np.diff(self._ends, prepend=-1) > 1
-        if not filled.all():
-            self.text = np.delete(np.frombuffer(self.text, np.uint8), self._ends[~filled]).tobytes()
-            self.lines = self.lines[filled]
-            del self._ends
-
-    @functools.cached_property
-    def _ends(self) -> Array:
-        return np.flatnonzero(self._are_ends())
-
-    def _are_ends(self) -> Array:
-        return np.asarray(np.frombuffer(self.text, np.uint8) == NEWLINE)
+    def _find_ends(self) -> None:
+        self._ends = np.flatnonzero(np.frombuffer(self.text, np.uint8) == NEWLINE)
 
 
 def _is_at_start(stream: IO[bytes]) -> bool:

@@ -47,9 +47,14 @@ class _DrawnBoard(NamedTuple):
     size: Size | None  # as stated, or as the board just above has it
     rows: list[list[str]]
 
+    def is_valid(self) -> bool:
+        tiles = [parser.tile_or_stray(word) for row in self.rows for word in row]
+        return len(self.rows) > 1 and len(set(map(len, self.rows))) == 1 and parser.is_board(tiles)
+
 
 def detect(source: Source) -> bool:
-    if source.options.kind not in (None, Sliding.name) or _is_one_row(source):
+    shape = source.options.shape
+    if source.options.kind not in (None, Sliding.name) or (shape and shape[0] == 1):
         return False
     if _style(_head(source), source):
         return True
@@ -70,9 +75,8 @@ def detect(source: Source) -> bool:
 
 
 def starts_with_puzzles(source: Source) -> bool:
-    return _validity(_head_rows(source), source)[:1] == [True] or bool(
-        _style(_head(source), source)
-    )
+    is_valid = _validity(_head_rows(source), source)[:1] == [True]
+    return is_valid or bool(_style(_head(source), source))
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -93,9 +97,8 @@ def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> 
     stack = _Stack(rows, origin.options.shape)
     records: Iterator[Record] = (_record(drawn, origin) for drawn in stack)
     if style.blank or style.full_row:
-        origin.remark_once(
-            f"{quoted(style.blank) if style.blank else 'a gap'} is read as the blank"
-        )
+        blank = quoted(style.blank) if style.blank else "a gap"
+        origin.remark_once(f"{blank} is read as the blank")
     if style.cells:
         records = (_with_home(record, styles, origin) for record in records)
     if pairs.has_headings(texts):
@@ -150,16 +153,15 @@ def _record(drawn: _DrawnBoard, origin: Origin) -> Record:
         return invalid(text, drawn.line, "a row of tiles stands alone", Sliding.name)
     record = from_puzzle(drawn.rows, drawn.line, origin, {"kind": Sliding.name})
     shape = len(drawn.rows), len(drawn.rows[0])
-    if drawn.size not in (None, shape) and len(set(map(len, drawn.rows))) == 1:
-        assert drawn.size
+    if drawn.size and drawn.size != shape and len(set(map(len, drawn.rows))) == 1:
         said = "the lines above call for {}x{}, but the board is {}x{}".format(*drawn.size, *shape)
         if drawn.size != shape[::-1]:
             return invalid(text, drawn.line, said, Sliding.name)
         if record.puzzle.valid:
             return repaired(record, f"{said}, and was read as drawn", origin)
-    return (
-        record if record.puzzle.valid else invalid(text, drawn.line, record.message, Sliding.name)
-    )
+    if not record.puzzle.valid:
+        return invalid(text, drawn.line, record.message, Sliding.name)
+    return record
 
 
 def _rows(
@@ -208,30 +210,20 @@ def _is_title(row: _TileRow, text: str, width: int) -> bool:
 
 
 def _head_rows(source: Source) -> Iterator[_TileRow]:
-    return _rows(
-        enumerate(source.head_lines, 1), _has_digit_rows(source.head_lines), source.muted()
-    )
+    lines = source.head_lines
+    return _rows(enumerate(lines, 1), _has_digit_rows(lines), source.muted())
 
 
 def _validity(rows: Iterator[_TileRow], origin: Origin) -> list[bool]:
     """Which of the first boards are valid."""
     stack = islice(_Stack(rows, origin.options.shape), 5)
-    return [len(drawn.rows) > 1 and _is_board(drawn.rows) for drawn in stack]
+    return [drawn.is_valid() for drawn in stack]
 
 
 def _has_digit_rows(lines: list[str]) -> bool:
     """Whether most rows are written without spaces, as in `283`, `104`, `765`."""
     lines = [line for line in lines if not _WORD.search(line, 0, 200)]
     return 2 * sum(bool(_DIGIT_ROW.fullmatch(line)) for line in lines) > len(lines)
-
-
-def _is_one_row(source: Source) -> bool:
-    return source.options.shape is not None and source.options.shape[0] == 1
-
-
-def _is_board(rows: list[list[str]]) -> bool:
-    even = len(set(map(len, rows))) == 1
-    return even and parser.is_board([parser.tile_or_stray(word) for row in rows for word in row])
 
 
 class _Stack:

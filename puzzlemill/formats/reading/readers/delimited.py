@@ -13,7 +13,7 @@ from puzzlemill.formats.reading import bulk
 from puzzlemill.formats.reading.limits import LINE_TOO_LONG, MAX_LINE_BYTES, Unreadable
 from puzzlemill.formats.reading.pairs import has_headings
 from puzzlemill.formats.reading.readers import boards, puzzle_lines
-from puzzlemill.formats.reading.records import Item, Record, invalid
+from puzzlemill.formats.reading.records import Item, invalid
 from puzzlemill.formats.reading.sheets import header, rows
 from puzzlemill.formats.reading.sheets.header import Header
 from puzzlemill.formats.reading.text import LineReader, Source, TextBlock
@@ -69,24 +69,21 @@ def read(source: Source) -> Iterator[Item]:
     name = "TSV" if sheet.dialect.delimiter == "\t" else "CSV"
     headless = " without a header" * (sheet.header_place < 0)
     source.detected(f"{name}{headless}{sheet.header.description}")
-    splitter = _splitter(source, source.lines(), sheet.dialect)
+    splitter = _Splitter(source, source.lines(), sheet.dialect)
     rows.remark_on_titles(list(islice(splitter, sheet.header_place + 1))[:-1], source)
     lines = splitter.lines
     while splitter.ahead or lines.fill():
-        block = TextBlock(lines.rest_of_buffer(), lines.number + 1)
-        count = len(block.lines)
-        block.drop_empty_lines()
-        columns = (
-            None if splitter.ahead else _columns_of(block, sheet.dialect, len(sheet.header.names))
-        )
-        if columns:
-            lines.skip_buffer(count)
-            yield from _in_bulk(columns, block, sheet, source)
+        block = lines.next_block()
+        if not splitter.ahead and (columns := _columns_of(block, sheet)):
+            lines.skip(block)
+            yield from rows.read_columns(columns, block.lines, sheet.header, source, _is_empty_row)
             continue
-        last = lines.number + count
         for line, cells in splitter:
-            yield _record(cells, line, sheet, source)
-            if line >= last:
+            if isinstance(cells, _Broken):
+                yield invalid(cells[0], line, cells.cause)
+            else:
+                yield rows.record_of(cells, line, sheet.header, source)
+            if line >= block.last_line:
                 break
 
 
@@ -103,24 +100,6 @@ def _is_numbered_header(source: Source) -> bool:
             "the first line is read as a board; if it is a header, give --format csv"
         )
     return first == ["", *numbers[:-2]] and bool(second[0])
-
-
-def _in_bulk(
-    columns: list[list[str]], block: TextBlock, sheet: _DelimitedSheet, source: Source
-) -> Iterator[Item]:
-    def read_row(row: int) -> Record | None:
-        cells = [column[row] for column in columns]
-        return (
-            None if _is_empty_row(cells) else _record(cells, int(block.lines[row]), sheet, source)
-        )
-
-    return rows.read_columns(columns, block.lines, sheet.header, read_row, source)
-
-
-def _record(cells: list[str], line: int, sheet: _DelimitedSheet, source: Source) -> Record:
-    if isinstance(cells, _Broken):
-        return invalid(cells[0], line, cells.cause)
-    return rows.record_of(cells, line, sheet.header, source)
 
 
 def _detect_sheet(source: Source) -> _DelimitedSheet | None:
@@ -157,15 +136,9 @@ def _dialects(source: Source) -> list[_Dialect]:
 
 
 def _sample(source: Source, dialect: _Dialect) -> list[list[str]]:
-    splitter = _splitter(source, LineReader([source.head.encode()]), dialect)
+    splitter = _Splitter(source, LineReader([source.head.encode()]), dialect)
     sample = [cells for _, cells in islice(splitter, header.SAMPLE_ROWS + 1)]
     return sample if source.is_whole or len(sample) < 3 else sample[:-1]
-
-
-def _splitter(source: Source, lines: LineReader, dialect: _Dialect) -> _Splitter:
-    if _SEPARATOR_LINE.match(source.head):
-        next(lines)
-    return _Splitter(lines, dialect)
 
 
 def _width(sample: list[list[str]]) -> int:
@@ -186,7 +159,9 @@ class _Splitter:
     A quote that is never closed costs only its own row, where `csv.reader` would swallow the rest.
     """
 
-    def __init__(self, lines: LineReader, dialect: _Dialect) -> None:
+    def __init__(self, source: Source, lines: LineReader, dialect: _Dialect) -> None:
+        if _SEPARATOR_LINE.match(source.head):
+            next(lines)
         self.lines, self.dialect = lines, dialect
         self.ahead: deque[str] = deque()  # lines read in search of a closing quote, and put back
         self._stray_quotes = 0
@@ -234,8 +209,9 @@ class _Splitter:
             yield following
 
 
-def _columns_of(block: TextBlock, dialect: _Dialect, width: int) -> list[list[str]] | None:
-    """The block's cells by column, or None unless each line is a whole row of this width."""
+def _columns_of(block: TextBlock, sheet: _DelimitedSheet) -> list[list[str]] | None:
+    """The block's cells by column, or None unless each line is a whole row."""
+    dialect, width = sheet.dialect, len(sheet.header.names)
     count, mark = len(block.lines), dialect.delimiter
     if count < bulk.MIN_RECORDS or len(block.text) > MAX_PARTS:
         return None

@@ -5,7 +5,7 @@ repaired with a warning if that loses no cell, and is invalid otherwise.
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import takewhile
 from typing import cast
 
@@ -76,20 +76,20 @@ def detect(source: Source) -> bool:
         huge = int(sides[1]) * int(sides[2]) > parser.MAX_BOARD_CELLS and len(lines) == 1
         # A board as a string of digits may have a label, or a space for its blank.
         huge = huge and not any(map(is_puzzle, [lines[first], *sides.groups()]))
-        return huge or lines[first].split() == ["0"] * 3 or any(map(_has_start_and_door, lines))
+        has_maze = any(_ROW.fullmatch(line) and ("S" in line or "D" in line) for line in lines)
+        return huge or has_maze or lines[first].split() == ["0"] * 3
     # A comment in a file of boards may be a row of #, but not of just the header's length.
+    lengths = () if sides[3] else (int(sides[1]), int(sides[2]))
+    is_only_grid = len(rows) == len(lines) - first - 1
     return any(
         isinstance(kind_of(row), GridKind)
         and (row[0] != "#" or bool(_ROW.fullmatch(row)))
-        and (row.strip("# ") != "" or len(rows) == len(lines) - first - 1 or _fits(row, sides))
+        and (row.strip("# ") != "" or is_only_grid or len(row.replace(" ", "")) in lengths)
         for row in rows
     )
 
 
 def read(source: Source) -> Iterator[Item]:
-    def read_row(header: str, rows: str, line: int) -> Record:
-        return _record(header, _too_big(header) or grid_kind.from_lines(rows), line, source)
-
     if _is_bare(source):
         source.detected("bare grids, with an empty line between them")
         yield from _read_bare(source)
@@ -101,9 +101,8 @@ def read(source: Source) -> Iterator[Item]:
         number = lines.number
         if re.fullmatch(r"0([\s,;]+0){1,2}[\s,;]*", header):
             if any(not line.startswith("```") for line in lines.filled()):
-                source.remark(
-                    "end", f"this follows the end mark {header}, and is not read", lines.number
-                )
+                said = f"this follows the end mark {header}, and is not read"
+                source.remark("end", said, lines.number)
             break
         drawing, following = _body(lines, header, number)
         found += 1
@@ -112,7 +111,7 @@ def read(source: Source) -> Iterator[Item]:
         header = following
         kind = Maze.name if header and header.count(" ") == 2 else Mirrors.name
         if header and source.options.kind in (None, kind) and lines.step_back():
-            for item in _read_run(lines, kind, read_row, source):
+            for item in _read_run(lines, kind, source):
                 source.detected(_PLURALS[kind])
                 found += count_of(item)
                 yield item
@@ -137,7 +136,9 @@ def _preamble(lines: LineReader, source: Source) -> tuple[int | None, str | None
 
 def _body(lines: LineReader, header: str, number: int) -> tuple[str | Fault, str | None]:
     """The drawing under a header, and the next header. Too big a drawing is not kept."""
-    fault, room = _too_big(header), _room(header)
+    fault, sides = _too_big(header), _HEADER.fullmatch(header)
+    # What is kept under a header: its cells, and enough more to name a fault.
+    room = MEGABYTE + (2 * abs(int(sides[1]) * int(sides[2])) if sides else 0)
     parts: list[str] = []
     skipped = 0
     for text in _until_header(lines):
@@ -166,12 +167,6 @@ def _until_header(lines: LineReader) -> Iterator[bytes | str]:
         yield stripped if _NUMBERS.fullmatch(stripped) else line.encode()
 
 
-def _room(header: str) -> int:
-    """The most characters kept under a header: its cells, and enough more to name a fault."""
-    sides = _HEADER.fullmatch(header)
-    return MEGABYTE + (2 * abs(int(sides[1]) * int(sides[2])) if sides else 0)
-
-
 def _too_big(header: str) -> Fault | None:
     sides = _HEADER.fullmatch(header)
     if sides and int(sides[1]) * int(sides[2]) > MAX_GRID_CELLS:
@@ -179,7 +174,7 @@ def _too_big(header: str) -> Fault | None:
     return None
 
 
-def _record(header: str, drawing: str | Fault, line: int, source: Source) -> Record:
+def _record(header: str, drawing: str | Fault, line: int, source: Origin) -> Record:
     sides = _HEADER.fullmatch(header)
     kind = source.options.kind or (Maze.name if sides and sides[3] else "")
     if isinstance(drawing, Fault):
@@ -225,22 +220,10 @@ def _fitted(kind: str, drawing: str, size: Size, origin: Origin) -> tuple[str, s
     raise Fault(f"{said}, but {drawn}")
 
 
-def _fits(row: str, sides: re.Match[str]) -> bool:
-    return not sides[3] and len(row.replace(" ", "")) in (int(sides[1]), int(sides[2]))
-
-
-def _has_start_and_door(line: str) -> bool:
-    return bool(_ROW.fullmatch(line)) and ("S" in line or "D" in line)
-
-
 def _is_bare(source: Source) -> bool:
     """Whether the file is grids without headers, with an empty line between them."""
     lines = source.head_lines
-    if (
-        source.options.kind not in (None, *_PLURALS)
-        or not lines
-        or any("/" in line for line in lines)
-    ):
+    if source.options.kind not in (None, *_PLURALS) or any("/" in line for line in lines):
         return False
     rows = sum(bool(_ROW.fullmatch(line) and line.strip(",")) for line in lines)
     return 2 * rows > len(lines) and not any(_NUMBERS.fullmatch(line) for line in lines)
@@ -256,9 +239,8 @@ def _read_bare(source: Source) -> Iterator[Record]:
         number, rows, size = lines.number, [first], len(first)
         for line in lines.filled() if double_spaced else takewhile(str.strip, lines):
             rows.append(line)
-            if (
-                size := size + len(line.strip()) - line.count(" ") - line.count(",")
-            ) > MAX_GRID_CELLS:
+            size += len(line.strip()) - line.count(" ") - line.count(",")
+            if size > MAX_GRID_CELLS:
                 raise Unreadable(grid_kind.TOO_BIG, number)
         drawing = grid_kind.from_lines("\n".join(rows))
         del rows
@@ -273,12 +255,10 @@ def _kind_of_grid(drawing: str) -> str:
     return Maze.name if isinstance(kind_of(drawing), Maze) else Mirrors.name
 
 
-def _read_run(
-    lines: LineReader, kind: str, read_row: Callable[[str, str, int], Record], origin: Origin
-) -> Iterator[Item]:
+def _read_run(lines: LineReader, kind: str, origin: Origin) -> Iterator[Item]:
     """Reads at once a run of small grids that are written without a flaw or a stray space.
 
-    A grid that does not fit its header goes to `read_row`, with that header and its line.
+    A grid that does not fit its header is read on its own.
     """
     if any(rule is not TIME and (rule.fit or rule.default is None) for rule in KINDS[kind].rules):
         return  # such a rule has to be checked for each grid
@@ -306,7 +286,8 @@ def _read_run(
     for faulty, place in enumerate(np.flatnonzero(~valid).tolist()):
         yield from _part(taken, done, done := place - faulty)
         header, _, drawing = text[bounds[place] : bounds[place + 1]].decode().partition("\n")
-        yield read_row(header, drawing, first_line + int(headers[place]))
+        body = _too_big(header) or grid_kind.from_lines(drawing)
+        yield _record(header, body, first_line + int(headers[place]), origin)
     yield from _part(taken, done, len(taken))
 
 

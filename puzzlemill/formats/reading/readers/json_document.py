@@ -53,7 +53,12 @@ class _Element(NamedTuple):
 def detect(source: Source) -> bool:
     head = re.sub(r"\A(\s*(```|//).*)*\s*", "", source.head)
     if _ENCODED_TWICE.match(head):
-        return _is_encoded_document(head, source)
+        try:
+            return _holds_puzzles(load_json(JSON_DECODER.raw_decode(head)[0]), source)
+        except Fault:
+            return False
+        except ValueError:
+            return not source.is_whole and "\n" not in head
     if not head.startswith(("[", "{")):
         return False
     try:
@@ -67,21 +72,15 @@ def detect(source: Source) -> bool:
         return is_long_list or source.suffix == ".json"
     if "\n" in head[:end] or "\r" in head[:end]:
         return True
-    if isinstance(value, dict):
-        return _list_of_puzzles(value, source) is not None
-    return not head[end:].strip() and (not value or holds_many(value[:_SAMPLE]))
-
-
-def _is_encoded_document(head: str, source: Source) -> bool:
-    try:
-        value = load_json(JSON_DECODER.raw_decode(head)[0])
-    except Fault:
+    if isinstance(value, list) and head[end:].strip():
         return False
-    except ValueError:
-        return not source.is_whole and "\n" not in head
-    if isinstance(value, dict):
-        return _list_of_puzzles(value, source) is not None
-    return holds_many(value[:_SAMPLE])
+    return value == [] or _holds_puzzles(value, source)
+
+
+def _holds_puzzles(document: Any, source: Source) -> bool:
+    if isinstance(document, dict):
+        return _list_of_puzzles(document, source) is not None
+    return holds_many(document[:_SAMPLE])
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -235,8 +234,7 @@ class _Scanner:
             try:
                 value, end = JSON_DECODER.raw_decode(self._text, self._at)
             except (ValueError, RecursionError) as error:
-                may_go_on = len(self._text) - self._at < MEGABYTE or _is_cut_short(error)
-                if may_go_on and self._read_more():
+                if self._may_be_cut_short(error) and self._read_more():
                     continue
                 value, end = json_fault(error), self._end_of_broken(error)
             self._broken = self._broken + 1 if isinstance(value, Fault) else 0
@@ -245,6 +243,13 @@ class _Scanner:
             element = _Element(value, self.line, end - self._at)
             self._move_to(end)
             return element
+
+    def _may_be_cut_short(self, error: Exception) -> bool:
+        """Whether the error may only mean that the rest of the value has not been read yet."""
+        is_short = len(self._text) - self._at < MEGABYTE
+        if is_short or not isinstance(error, json.JSONDecodeError):
+            return is_short
+        return error.msg.startswith("Unterminated") or error.pos > len(error.doc) - 16
 
     def _end_of_broken(self, error: Exception) -> int:
         """Where an element that is not JSON ends, going by its brackets and quotes."""
@@ -285,10 +290,3 @@ class _Scanner:
     def _move_to(self, end: int) -> None:
         self.line += self._text.count("\n", self._at, end) or self._text.count("\r", self._at, end)
         self._at = end
-
-
-def _is_cut_short(error: Exception) -> bool:
-    """Whether the error may only mean that the rest of the value has not been read yet."""
-    if not isinstance(error, json.JSONDecodeError):
-        return False
-    return error.msg.startswith("Unterminated") or error.pos > len(error.doc) - 16

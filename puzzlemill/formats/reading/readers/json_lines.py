@@ -10,10 +10,9 @@ from typing import Any
 import orjson
 
 from puzzlemill.formats.reading import bulk
-from puzzlemill.formats.reading.one_line import from_line, is_comment
-from puzzlemill.formats.reading.records import Item, Record, Roles
+from puzzlemill.formats.reading.recognition import is_comment
+from puzzlemill.formats.reading.records import Item, Record, from_line
 from puzzlemill.formats.reading.text import Source, TextBlock
-from puzzlemill.formats.reading.values import Column
 from puzzlemill.solvers.literals import MAX_PARTS, Fault, load_json
 
 _RECORD = re.compile(r"""\{\s*(["']|$)|"\{\s*\\["]""")  # the second is encoded twice
@@ -50,29 +49,23 @@ def read(source: Source) -> Iterator[Item]:
 
 
 def _plain_columns(block: TextBlock, source: Source) -> bulk.Block | None:
-    model = _value(block.text[: block.text.index(b"\n")], exact=True)
-    roles = bulk.clear_roles(model, source) if isinstance(model, dict) else None
-    if roles and (columns := _cut_into_columns(block.text, model, roles)):
-        return bulk.block_of(columns, roles, block.lines)
-    return None
-
-
-def _cut_into_columns(
-    block: bytes, model: dict[str, Any], roles: Roles
-) -> dict[str, Column] | None:
     """Cuts lines of plain texts and integers with one pattern, which builds no dict for each.
 
-    None unless most lines are written like the model. The others get an empty puzzle.
+    None unless most lines are written like the first. The others get an empty puzzle.
     """
+    model = _value(block.text[: block.text.index(b"\n")], exact=True)
+    roles = bulk.clear_roles(model, source) if isinstance(model, dict) else None
+    if roles is None:
+        return None
     puzzle = roles.puzzles[0]
     as_text = puzzle, roles.id
     values = [_pattern(value, name == puzzle) for name, value in model.items()]
     if None in values:
         return None
-    colon, comma = (": ", ", ") if b'": ' in block[:1000] else (":", ",")
+    colon, comma = (": ", ", ") if b'": ' in block.text[:1000] else (":", ",")
     keys = [re.escape(json.dumps(name)) for name in model]
     fields = comma.join(f"{key}{colon}{value}" for key, value in zip(keys, values, strict=True))
-    parts = re.split(rf"\{{{fields}\}}\n|.*\n", block.decode())
+    parts = re.split(rf"\{{{fields}\}}\n|.*\n", block.text.decode())
     columns = {name: parts[at :: len(model) + 1] for at, name in enumerate(model, 1)}
     count, unlike = len(columns[puzzle]), columns[puzzle].count(None)
     if 4 * unlike > count:
@@ -83,7 +76,7 @@ def _cut_into_columns(
             columns[name] = [cell or ("0" if is_integer else "") for cell in columns[name]]
         if is_integer:
             columns[name] = list(map(int, columns[name]))
-    return columns
+    return bulk.block_of(columns, roles, block.lines)
 
 
 def _pattern(value: object, is_puzzle_field: bool) -> str | None:

@@ -7,9 +7,8 @@ import numpy as np
 
 from puzzlemill.formats.reading import bulk, records, values
 from puzzlemill.formats.reading.limits import BLOCK_RECORDS, MEGABYTE
-from puzzlemill.formats.reading.one_line import from_line
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.records import Item, Record, invalid
+from puzzlemill.formats.reading.records import Item, Record, from_line, invalid
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.literals import Fault
 
@@ -52,10 +51,9 @@ def _read(items: Iterable[Any], first: int, origin: Origin) -> Iterator[Item]:
         # A copy is kept, since a generator may change an object and yield it again.
         block.append(kept := item if type(item) is str else _kept(item, place))
         if (size := size + _weight(kept)) > MEGABYTE:
-            yield from _records(block, place + 1 - len(block), origin)
-            block, size = [], 0
-    if block:
-        yield from _records(block, place + 1 - len(block), origin)
+            yield from _records(block, first, origin)
+            block, size, first = [], 0, place + 1
+    yield from _records(block, first, origin)
 
 
 def _records(block: list[Any], first: int, origin: Origin) -> Iterator[Item]:

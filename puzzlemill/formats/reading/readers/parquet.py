@@ -8,9 +8,8 @@ import numpy as np
 from puzzlemill.formats.reading.exports import skips_solutions
 from puzzlemill.formats.reading.limits import BLOCK_RECORDS, BOMB, MEGABYTE, Unreadable, is_bomb
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.records import Item, Record
+from puzzlemill.formats.reading.records import Item
 from puzzlemill.formats.reading.sheets import header, rows
-from puzzlemill.formats.reading.sheets.header import Header
 from puzzlemill.formats.reading.text import Source
 from puzzlemill.solvers.literals import Fault, load_json
 
@@ -66,19 +65,22 @@ def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
 
 
 def _rows(blocks: Iterator[Any], schema: Any, what: str, source: Origin) -> Iterator[Item]:
-    from puzzlemill.formats.declared_types import marks_of
+    from puzzlemill.formats.declared_types import cells_of, marks_of
 
     source.declared = marks_of(schema)
     found, first = None, 1
     for block in blocks:
-        columns = list(map(_values, block.columns, block.schema))
+        columns = list(map(cells_of, block.columns))
+        for at, field in enumerate(block.schema):
+            if _JSON_TEXT.items() <= (field.metadata or {}).items():
+                columns[at] = [text and load_json(str(text)) for text in columns[at]]
         if found is None:
             sample = list(zip(*(column[: header.SAMPLE_ROWS] for column in columns), strict=True))
             found = header.header_of(block.schema.names, sample, source)
             if found is None:
                 raise header.not_found(block.schema.names, source)
             source.detected(f"{what}{found.description}")
-        yield from _records(columns, first, found, source)
+        yield from rows.read_columns(columns, np.arange(first, first + len(block)), found, source)
         first += len(block)
 
 
@@ -92,20 +94,3 @@ def _blocks(file: Any, names: list[str] | None) -> Iterator[Any]:
 def _rows_at_once(sample: Any) -> int:
     """A row may hold one small board or a grid of megabytes."""
     return int(min(BLOCK_RECORDS, 1 + MEGABYTE * len(sample) // (sample.nbytes + 1)))
-
-
-def _records(columns: list[list[Any]], first: int, found: Header, source: Origin) -> Iterator[Item]:
-    def read_row(row: int) -> Record:
-        return rows.record_of([column[row] for column in columns], first + row, found, source)
-
-    return rows.read_columns(
-        columns, np.arange(first, first + len(columns[0])), found, read_row, source
-    )
-
-
-def _values(column: Any, field: Any) -> list[Any]:
-    from puzzlemill.formats.declared_types import cells_of
-
-    if _JSON_TEXT.items() <= (field.metadata or {}).items():
-        return [text and load_json(str(text)) for text in column.to_pylist()]
-    return cells_of(column)

@@ -56,9 +56,7 @@ def _record(problem: re.Match[str], line: int, source: Source) -> Record:
     if size and size[0] != size[1] and not source.options.shape:
         source.remark_once("the size is read as rows, then columns; --size gives another shape")
     record = from_puzzle(board, line, source, {"kind": Sliding.name, "size": size})
-    return (
-        record if goal is None else with_goal(record, goal, source, "the second list of positions")
-    )
+    return with_goal(record, goal, source, "the second list of positions") if goal else record
 
 
 def _tiles(positions: str, which: str) -> list[int]:

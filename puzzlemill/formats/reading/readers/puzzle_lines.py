@@ -6,18 +6,10 @@ from collections.abc import Iterator
 from itertools import filterfalse, islice, takewhile
 from typing import cast
 
-from puzzlemill.formats.reading import bulk, pairs, values
-from puzzlemill.formats.reading.one_line import (
-    from_line,
-    hash_is_a_cell,
-    is_comment,
-    is_heading,
-    uncommented,
-    unlabelled,
-)
+from puzzlemill.formats.reading import bulk, pairs, recognition, values
 from puzzlemill.formats.reading.origin import Origin
-from puzzlemill.formats.reading.recognition import is_puzzle, kind_of, two_puzzles, with_label
-from puzzlemill.formats.reading.records import Item, Record
+from puzzlemill.formats.reading.recognition import is_comment, is_puzzle, kind_of, unlabelled
+from puzzlemill.formats.reading.records import Item, Record, from_line
 from puzzlemill.formats.reading.text import LineReader, Source, TextBlock, once_a_source
 from puzzlemill.solvers.literals import plain, quoted, storable
 
@@ -26,6 +18,17 @@ _PLAIN_INDEX = re.compile(r" *([0-9A-Za-z]{1,100})[.):]?[ \t,;]+(.*)\n|.*\n")
 _LAST_NUMBER = re.compile(r"[\s,;]-?\d+$")
 _ROW_OF_HASHES = re.compile(r"[.#]+")
 _GAP = re.compile(r" *(\r\n|\r(?!\n)|\n)[ \t,;]*[\r\n]")
+_HEADING_WORDS = (
+    "depth|level|case|test|puzzle|board|problem|instance|example|sample|set|group|round|stage"
+    "|length|distance|size|difficulty|step|move"
+)
+_HEADING = re.compile(
+    r"(?!.*[,;|\t/])(?=.*[^\W\d_]{3})("
+    rf"[a-z ]*\b({_HEADING_WORDS})s?[ _]?[#=:]? ?\d{{1,4}}\b[a-z ()]*[:.]?"  # Depth 4
+    r"|\d{1,3}[ -]moves?|.*:|[-=*]{2}.*|\[[a-z][\w ]*\]"  # 12 moves, Mine:, == Mine ==, [mine]
+    r"|(very )?(easy|medium|hard|(un)?solvable)( [a-z]+)?|(the )?end( of [a-z]+)?\.?|eof)",
+    re.I,
+)
 _START_HEADING = re.compile(r"start( state| board)?|initial (state|board)", re.I)
 _DIGITS_AND_GAP = re.compile(rb"^(?=[1-8 ]{8,9}$)[1-8]* ?[1-8]*$", re.M)
 _SAMPLE = 30
@@ -68,12 +71,12 @@ def _items(lines: LineReader, source: Source, goal_headings: deque[int]) -> Iter
             source.add_comment(line)
             source.remark_once("skipped the headings among the puzzles")
             return None
-        return _record(uncommented(line), number, source, indexed)
+        return _record(_uncommented(line), number, source, indexed)
 
     content, indexed = _content(source), is_indexed(source)
     source.detected("one puzzle a line" + ", after an index" * indexed)
     has_goals = pairs.has_headings(source.head_lines)
-    hashes_are_cells = any(map(hash_is_a_cell, content))
+    hashes_are_cells = any(map(recognition.hash_is_a_cell, content))
     has_gaps = any(len(line) == 9 and " " in line and is_puzzle(line) for line in content)
     for block in lines.blocks():
         if has_gaps:
@@ -86,7 +89,16 @@ def _items(lines: LineReader, source: Source, goal_headings: deque[int]) -> Iter
 
 
 def _is_heading(line: str) -> bool:
-    return is_heading(line) or any(p.fullmatch(line) for p in (pairs.GOAL_HEADING, _START_HEADING))
+    """Such as `Depth 4`, `Mine:` or `END`. Other words may be a damaged record, so are kept."""
+    if len(line) <= 80 and _HEADING.fullmatch(line) and not is_puzzle(unlabelled(line)):
+        return True
+    return bool(pairs.GOAL_HEADING.fullmatch(line) or _START_HEADING.fullmatch(line))
+
+
+def _uncommented(line: str) -> str:
+    puzzle, mark, _ = line.partition("#")
+    kind = kind_of(puzzle) if mark and line[0] != "{" else None
+    return puzzle.rstrip() if kind and kind.hash_sign == "comment" else line
 
 
 def _is_aside(line: str) -> bool:
@@ -97,8 +109,9 @@ def _is_aside(line: str) -> bool:
 def is_indexed(source: Source) -> bool:
     """Whether lines start with an index. One line alone might just have a number too many."""
     origin, lines = source.muted(), _content(source)
-    without = sum(is_puzzle(unlabelled(line)) or bool(with_label(line)) for line in lines)
-    if 2 * without > len(lines) or 2 * sum(map(bool, map(two_puzzles, lines[:5]))) > len(lines[:5]):
+    without = sum(bool(is_puzzle(unlabelled(t)) or recognition.with_label(t)) for t in lines)
+    are_pairs = [bool(recognition.two_puzzles(line)) for line in lines[:5]]
+    if 2 * without > len(lines) or 2 * sum(are_pairs) > len(are_pairs):
         return False
     with_index = sum(_record(line, 0, origin, indexed=True).puzzle.valid for line in lines)
     # A puzzle with its answer after it passes for indexed if the answer equals its first number.
@@ -109,8 +122,7 @@ def is_indexed(source: Source) -> bool:
 
 
 def starts_with_puzzles(source: Source) -> bool:
-    valid = _validity(source)
-    return all(valid[:2]) and is_mostly_valid(source)
+    return all(_validity(source)[:2]) and is_mostly_valid(source)
 
 
 def is_mostly_valid(source: Source) -> bool:
@@ -144,7 +156,7 @@ def _indexed(block: TextBlock) -> bulk.Block:
 def _content(source: Source) -> list[str]:
     """The first lines that are neither comments nor a title."""
     lines = list(islice(filterfalse(_is_aside, source.head_lines), _SAMPLE))
-    return list(map(uncommented, lines[bool(_title(source)) :]))
+    return list(map(_uncommented, lines[bool(_title(source)) :]))
 
 
 @once_a_source

@@ -2,28 +2,23 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
+from typing import Any, NamedTuple
 
 from puzzlemill.formats.reading import records
 from puzzlemill.formats.reading.exports import is_result
 from puzzlemill.formats.reading.limits import Unreadable
 from puzzlemill.formats.reading.origin import Origin
 from puzzlemill.formats.reading.recognition import is_puzzle, kind_of
-from puzzlemill.formats.reading.sheets.tile_columns import (
-    MAX_SEARCHED_COLUMNS,
-    NOT_THE_START,
-    Cells,
-    holds_board,
-    mostly,
-    numbered_groups,
-    only_group,
-    run_of_tiles,
-    stem_of,
-)
 from puzzlemill.solvers.literals import Fault, folded, quoted, whole_number, written
+from puzzlemill.solvers.sliding import parser
+
+Cells = Sequence[Any]
 
 SAMPLE_ROWS = 40
+_MAX_SEARCHED_COLUMNS = 100
+_USUAL_CELLS = (25, 16, 9, 6, 4)
+_NOT_THE_START = re.compile("goal|target|final|solution|solved|next")
 _MAX_TITLE_ROWS = 20
 _NAME_YEAR_OR_DATE = re.compile(r"[A-Za-z]\w*|\d{4}|\d+([-/.])\d+\1\d+([ T]\d+:.*)?")
 
@@ -71,17 +66,19 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
     by_name = header._replace(column=known[0]) if len(known) == 1 else header
     if known and (wanted or any(_is_drawn(rows, names.index(name)) for name in known)):
         return by_name
-    groups = numbered_groups(names, header.unnamed | set(() if wanted else roles.goal))
+    groups = _numbered_groups(names, header.unnamed | set(() if wanted else roles.goal))
     if wanted is not None:
-        return header._replace(tiles=groups[stem_of(wanted)]) if stem_of(wanted) in groups else None
-    if tiles := only_group(groups, lambda group: any(holds_board(row, group) for row in rows)):
+        return (
+            header._replace(tiles=groups[_stem_of(wanted)]) if _stem_of(wanted) in groups else None
+        )
+    if tiles := _only_group(groups, lambda group: any(_holds_board(row, group) for row in rows)):
         return header._replace(tiles=tiles)
     holding = [
         name
-        for at, name in enumerate(names[:MAX_SEARCHED_COLUMNS])
-        if not NOT_THE_START.search(folded(name))
+        for at, name in enumerate(names[:_MAX_SEARCHED_COLUMNS])
+        if not _NOT_THE_START.search(folded(name))
         and name not in roles.goal
-        and mostly([is_puzzle(row[at]) for row in rows if at < len(row)])
+        and _mostly([is_puzzle(row[at]) for row in rows if at < len(row)])
     ]
     if holding:
         try:
@@ -89,8 +86,8 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
         except Fault as fault:
             raise Unreadable(str(fault)) from None
     # Numbered columns are taken even if no row is valid, so that no part passes for a board.
-    tiles = [] if known else only_group(groups, lambda _: True)
-    if tiles := tiles or list(run_of_tiles(rows, len(names), origin) or ()):
+    tiles = [] if known else _only_group(groups, lambda _: True)
+    if tiles := tiles or list(_run_of_tiles(rows, len(names), origin) or ()):
         return header._replace(tiles=tiles)
     return by_name if known else None
 
@@ -116,7 +113,7 @@ def _named(headings: Cells) -> Header:
     for place, cell in enumerate(headings, 1):
         name = str(cell).strip() if is_filled(cell) else f"column_{place}"
         if place == 1:
-            name = re.sub(r"^# (?=\w+$)", "", name)  # as NumPy writes a headings
+            name = re.sub(r"^# (?=\w+$)", "", name)  # NumPy writes its header as a comment
         while name in names:
             name += f"_{place}"
         names[name] = None
@@ -154,3 +151,69 @@ def _is_drawing(cell: object) -> bool:
 
 def _filled(row: Cells) -> int:
     return sum(map(is_filled, row))
+
+
+def _numbered_groups(names: Sequence[str], unnamed: frozenset[str]) -> dict[str, list[int]]:
+    """Columns such as `t0` to `t8`, or `r1c1` to `r3c3`, by their stem and in numeric order."""
+    groups: dict[str, list[tuple[list[int], int]]] = {}
+    for at, name in enumerate(names):
+        numbers = list(map(int, re.findall(r"[0-9]{1,9}", folded(name))))
+        if numbers and name not in unnamed:
+            groups.setdefault(_stem_of(name), []).append((numbers, at))
+    return {
+        stem: [at for _, at in sorted(group)] for stem, group in groups.items() if len(group) > 3
+    }
+
+
+def _stem_of(name: str) -> str:
+    return re.sub(r"[0-9_]+", "", folded(name))
+
+
+def _only_group(
+    groups: dict[str, list[int]], holds_tiles: Callable[[list[int]], bool]
+) -> list[int]:
+    """The one group of columns that holds tiles and is not named like a goal, if there is one."""
+    stems = [
+        s for s, group in groups.items() if not _NOT_THE_START.search(s) and holds_tiles(group)
+    ]
+    if len(stems) > 1:
+        both = " and ".join(map(quoted, stems[:2]))
+        raise Unreadable(f"the columns of both {both} hold tiles; name one with --column")
+    return groups[stems[0]] if stems else []
+
+
+def _run_of_tiles(rows: Sequence[Cells], width: int, origin: Origin) -> range | None:
+    """Neighbouring columns that together hold a board in most rows, whatever their headings."""
+
+    def holds_boards(run: range) -> bool:
+        return _mostly([_holds_board(row, run) for row in rows])
+
+    shape = origin.options.shape
+    usual = [cells for cells in _USUAL_CELLS if cells > 6 or width - cells < 2]
+    for cells in [shape[0] * shape[1]] if shape else usual:
+        starts = range(min(width - cells + 1, _MAX_SEARCHED_COLUMNS))
+        runs = [range(start, start + cells) for start in starts]
+        runs = list(filter(holds_boards, runs))
+        if len(runs) > 1:
+            raise Unreadable("it is not clear which columns hold the tiles; head them t1, t2, ...")
+        # If a wider run holds a board too, these columns are only a part of it.
+        if runs and not any(map(holds_boards, _wider(runs[0]))):
+            return runs[0]
+    return None
+
+
+def _wider(run: range) -> list[range]:
+    ends = [(left, right) for left in range(4) for right in range(7) if left + right > 1]
+    return [range(run.start - left, run.stop + right) for left, right in ends if left <= run.start]
+
+
+def _holds_board(row: Cells, columns: Sequence[int]) -> bool:
+    try:
+        cells = [row[at] if at < len(row) else None for at in columns]
+        return parser.is_board(parser.tiles_in(cells))
+    except Fault:
+        return False
+
+
+def _mostly(found: list[bool]) -> bool:
+    return any(found) and 2 * sum(found) >= len(found)

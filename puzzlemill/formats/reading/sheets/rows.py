@@ -2,7 +2,7 @@
 
 import contextlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import repeat
 from typing import Any
 
@@ -13,8 +13,7 @@ from puzzlemill.formats.reading.exports import is_result
 from puzzlemill.formats.reading.origin import Origin
 from puzzlemill.formats.reading.recognition import is_puzzle
 from puzzlemill.formats.reading.records import Item, Record, invalid
-from puzzlemill.formats.reading.sheets.header import Header, is_filled
-from puzzlemill.formats.reading.sheets.tile_columns import Cells
+from puzzlemill.formats.reading.sheets.header import Cells, Header, is_filled
 from puzzlemill.formats.reading.values import Column
 from puzzlemill.formats.writing.comma_separated import unguarded
 from puzzlemill.models.results.fields import FIELDS
@@ -41,23 +40,29 @@ def record_of(cells: Cells, line: int, header: Header, origin: Origin) -> Record
     for name in header.unnamed:
         if not is_filled(row.get(name)):
             row.pop(name, None)
-    if header.tiles:
-        puzzle = [cells[at] if at < len(cells) else None for at in header.tiles]
+    if header.tiles or header.column:
+        tiles = [cells[at] if at < len(cells) else None for at in header.tiles]
         for at in header.tiles:
             row.pop(names[at], None)
-    elif header.column:
-        puzzle = row.pop(header.column, None)
-    elif is_result(row):
-        return _without_empty_id(_from_export(row, line, origin))
+        puzzle = tiles or row.pop(header.column or "", None)
+        roles = records.roles_of(tuple(row), header.column or "", origin.options.goal_column)
+        record = records.from_fields(puzzle, row, roles, line, origin)
     else:
-        return _without_empty_id(records.from_value(row, line, origin))
-    roles = records.roles_of(tuple(row), header.column or "", origin.options.goal_column)
-    return _without_empty_id(records.from_fields(puzzle, row, roles, line, origin))
+        record = (_from_export if is_result(row) else records.from_value)(row, line, origin)
+    return record._replace(id=None) if record.id == "" else record
 
 
 def read_columns(
-    columns: list[Column], lines: Array, header: Header, read_row: bulk.ReadRow, origin: Origin
+    columns: list[Column],
+    lines: Array,
+    header: Header,
+    origin: Origin,
+    is_skipped: Callable[[list[Any]], bool] = lambda _: False,
 ) -> Iterator[Item]:
+    def read_row(row: int) -> Record | None:
+        cells = [column[row] for column in columns]
+        return None if is_skipped(cells) else record_of(cells, int(lines[row]), header, origin)
+
     block = _block(dict(zip(header.names, columns, strict=True)), lines, header)
     return bulk.read(block, read_row, origin) if block else bulk.one_by_one(read_row, len(lines))
 
@@ -79,10 +84,6 @@ def _rejoined(cells: Cells, header: Header) -> Cells | None:
     if is_puzzle(cells[start]) or not is_puzzle(puzzle):
         return None
     return [*cells[:start], puzzle, *cells[end:]]
-
-
-def _without_empty_id(record: Record) -> Record:
-    return record._replace(id=None) if record.id == "" else record
 
 
 def _block(columns: dict[str, Column], lines: Array, header: Header) -> bulk.Block | None:
