@@ -11,9 +11,9 @@ from puzzlemill.errors import BadRows, DamagedChunk, PuzzlemillError, Unavailabl
 
 
 class ErrorClass(Enum):
-    PASSING = auto()  # it is waited out, and said
-    PUZZLES = auto()  # it lasts, and fails the puzzles that cause it
-    SURROUNDINGS = auto()  # it lasts whatever the puzzle, and stops the command
+    PASSING = auto()  # temporary: tell the user, wait, and try again
+    PUZZLES = auto()  # lasting, and caused by certain puzzles: only those fail
+    SURROUNDINGS = auto()  # lasting, whatever the puzzle: the command stops with the cause
 
 
 PASSING, PUZZLES, SURROUNDINGS = ErrorClass

@@ -71,7 +71,7 @@ def _is_sound(puzzle: Puzzle, proof: Proof) -> bool:
     """Whether it passes every check that needs no search."""
     minimises = kinds.KINDS[puzzle.kind].minimises
     if proof.answer is None:
-        # Where the search is for the shortest, finding that there is none at all takes no time.
+        # Kinds that minimise decide solvability quickly, so a stored "unsolvable" is not needed.
         return not minimises and not proof.solution and proof.lower_bound is None
     if "\n" in proof.solution:
         return False

@@ -41,7 +41,7 @@ class Connection(H11Protocol):
         super().on_response_complete()
 
     def reset(self) -> None:
-        """An orderly close would not do: in HTTP/1.0, which proxies speak, it ends a whole body."""
+        """After a normal close, an HTTP/1.0 proxy would take a cut-off download as complete."""
         with suppress(OSError):
             self._set_option(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         self.transport.abort()

@@ -55,7 +55,8 @@ class Download(Response):
             started = True
             while piece is not None:
                 await send({"type": "http.response.body", "body": piece, "more_body": True})
-                # The next send waits for the client. An empty one does so with no piece in hand.
+                # A send waits until the client has read the last one. Sending nothing first means
+                # that we wait for a slow client without holding the next piece in memory.
                 piece = b""
                 await send({"type": "http.response.body", "body": piece, "more_body": True})
                 piece = await anyio.to_thread.run_sync(next, pieces, None, limiter=threads)

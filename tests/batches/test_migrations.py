@@ -13,6 +13,7 @@ from sqlalchemy import inspect, text
 import puzzlemill
 from puzzlemill.models import upgrade
 from puzzlemill.models.migrations import REVISIONS, VERSION_TABLE
+from puzzlemill.models.results.fields import DECLARED
 from puzzlemill.models.schema import metadata
 from puzzlemill.worker.presence import Presence
 from tests.batches.samples import MIXED
@@ -76,3 +77,9 @@ def test_a_database_with_a_table_of_the_same_name_is_left_alone(tmp_path):
         done = cli("status", "--db", f"sqlite:///{tmp_path}/theirs.db", expect=1)
         assert "workers" in done.stderr
         assert theirs.execute("SELECT name FROM sqlite_master").fetchall() == [("workers",)]
+
+
+def test_the_view_shows_every_declared_field(database_url):
+    with puzzlemill.connect() as mill, mill._database.read() as connection:
+        shown = connection.exec_driver_sql("SELECT * FROM results").keys()
+    assert set(DECLARED) <= set(shown)

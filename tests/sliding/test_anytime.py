@@ -185,6 +185,12 @@ def test_attempts_that_gain_nothing_end_without_a_limit(side):
     assert 1 < len(rounds_of(search, Frame(side, side, 0), 1, gain=0)) <= 14
 
 
+def test_beside_a_proof_no_attempt_is_too_long_to_lose(monkeypatch):
+    monkeypatch.setattr(schedule, "_is_in_reach", lambda *_: True)
+    search = Search(90, math.inf, 200, seconds=1e5, proof_seconds=1e5)
+    assert 1 < max(seconds for _, seconds in rounds_of(search, Frame(5, 5, 0), 1, gain=2)) < 10
+
+
 def test_it_stops_by_itself_where_a_proof_is_out_of_reach(monkeypatch):
     monkeypatch.setattr(schedule, "IDLE_SECONDS", 0.0)
     monkeypatch.setattr(schedule, "LEAST_GAIN", 0.1)

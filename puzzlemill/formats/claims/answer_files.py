@@ -67,11 +67,15 @@ def students(paths: Sequence[str]) -> list[str]:
     return next((found for found in (bare, names) if len({*found} - {""}) == len(paths)), [*paths])
 
 
+def _opened(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
 def in_folder(folder: Path) -> Listing:
     guard = Guard()
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return {
-        PurePosixPath(path.relative_to(folder).as_posix()): functools.partial(path.open, "rb")
+        PurePosixPath(path.relative_to(folder).as_posix()): functools.partial(_opened, path)
         for path in paths
         if path.is_file() and not guard.is_database(path)
     }

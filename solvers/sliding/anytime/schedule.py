@@ -21,6 +21,7 @@ RESCUE_SECONDS = 0.1  # for a board of up to 16 cells whose proof is late
 FIRST_LOOK_SECONDS, FIRST_LOOK_SHARE = 0.05, 0.1  # for the proof, before any attempt
 SECONDS_WITHOUT_SOLUTION = 3.0  # after which a search that has none gets one
 ATTEMPTS_SHARE = 1 / 3  # of the proof's time, while that is in reach
+LONGEST_BESIDE_A_PROOF = 9.0  # seconds. An attempt cannot pause, so a restart loses all of it.
 HOPELESS_SHARE = 1 / 32  # of the attempts' time, to raise a bound that will not reach the answer
 
 LEAST_GAIN = 0.002
@@ -42,8 +43,10 @@ def parts(search: Search, frame: Frame) -> list[Part]:
     attempts = [Part(attempt=number) for number in _left_of_round(search, frame)]
     shortening = search.seconds - search.proof_seconds
     if _is_in_reach(search, frame):
-        cost = seconds_for_attempt(search, frame) * len(attempts)
-        is_due = shortening + cost <= ATTEMPTS_SHARE * search.proof_seconds
+        each = seconds_for_attempt(search, frame)
+        cost = each * len(attempts)
+        is_due = each <= LONGEST_BESIDE_A_PROOF
+        is_due &= shortening + cost <= ATTEMPTS_SHARE * search.proof_seconds
         is_due &= 2 * cost < search.allowance and _is_worth_an_attempt(search, frame)
         return attempts * is_due + ranges
     is_behind = search.proof_seconds < HOPELESS_SHARE * shortening or search.insists
