@@ -234,3 +234,11 @@ def test_work_that_cannot_pause_makes_way_for_a_new_batch(mill, ends, slots, mon
         turn.result(120)
     slot.work_chunk()
     assert small.status().state == "done"
+
+
+def test_a_worker_builds_the_tables_it_is_given_before_it_takes_work(start_worker, tmp_path):
+    folder = tmp_path / "tables"
+    with puzzlemill.connect() as mill:
+        start_worker(PUZZLEMILL_WORKER_TABLES="2x3", PUZZLEMILL_TABLES=str(folder))
+        mill.submit([".#./.../.#."]).wait(timeout=120)
+        assert list(folder.glob("*2x3*.pmtable"))

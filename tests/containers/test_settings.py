@@ -10,14 +10,16 @@ from tests.support import ROOT
 pytestmark = pytest.mark.xdist_group("containers")
 
 FIXED = {"PUZZLEMILL_TABLES", "PUZZLEMILL_DATABASE_URL", "PUZZLEMILL_BROKER_URL"}
+FROM_THE_SUPERVISOR = {"PUZZLEMILL_WORKER_NAME", "PUZZLEMILL_SUPERVISOR_PID"}
 OF_THE_SERVER = {
+    "PUZZLEMILL_ALLOWED_ORIGINS",
     "FORWARDED_ALLOW_IPS",
     "PUZZLEMILL_ALLOWED_HOSTS",
     "PUZZLEMILL_MAX_UPLOAD_MB",
     "PUZZLEMILL_ROOT_PATH",
     "PUZZLEMILL_TOKEN",
 }
-OF_THE_WORKER = {"PUZZLEMILL_CONCURRENCY"}
+OF_THE_WORKER = {"PUZZLEMILL_CONCURRENCY", "PUZZLEMILL_WORKER_TABLES"}
 
 
 def settings_read():
@@ -40,4 +42,6 @@ def test_every_setting_is_passed_on(clone, variables, file, service, unneeded):
     project = Project(clone, [file], {**variables, **dict.fromkeys(names, "chosen")})
     config = project("--profile=cli", "config").stdout
     [section] = re.findall(rf"^  {service}:\n(?:    .*\n|\n)+", config, re.MULTILINE)
-    assert names - FIXED - unneeded <= set(re.findall(r"(\w+): chosen", section))
+    assert names - FIXED - FROM_THE_SUPERVISOR - unneeded <= set(
+        re.findall(r"(\w+): chosen", section)
+    )
