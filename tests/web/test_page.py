@@ -85,7 +85,7 @@ def test_steering_a_running_batch(server, browser):
     browser.find("dialog input").clear()
     browser.find("dialog input").send_keys("0", Keys.ENTER)
     browser.see("≤", "td.column-answer")
-    browser.click("1")
+    browser.click("1", "//tbody")
     browser.see("unproven: at least", ".puzzle")
 
     browser.click("Delete")

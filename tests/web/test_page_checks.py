@@ -134,7 +134,7 @@ def test_grading_pictures_and_the_documentation_work_under_a_prefix(browser, tmp
         browser.find(".grading [type=file]").send_keys(str(tmp_path / "ann.out"))
         browser.click("Start check")
         browser.see("1 of 2 right")
-        browser.click("2")
+        browser.click("2", "//tbody")
         browser.see("Graded", GRADED)
         assert_nothing_leaves_the_prefix()
         fetched = """
