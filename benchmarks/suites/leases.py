@@ -29,6 +29,7 @@ from puzzlemill.worker.slot import Slot
 from tests.servers import Missing, Postgres, until
 
 SLEEP_SECONDS = 0.02
+LONGEST_READING = 15  # seconds, since a crowd on a small machine may get few chunks done
 CONNECTIONS = 800  # as in docker-compose.yml
 
 
@@ -45,7 +46,8 @@ def run(bench: Bench) -> None:
 
 def _costs(bench: Bench, postgres: Postgres, count: int, chunks: int) -> list[float]:
     def reading(done: int) -> list[float]:
-        while (status := batch.status()).done < done:
+        end = time.monotonic() + LONGEST_READING
+        while (status := batch.status()).done < done and time.monotonic() < end:
             time.sleep(0.2)
         server = psutil.Process(postgres.process.pid)
         ours = [psutil.Process(process.pid) for process in processes]
