@@ -24,6 +24,7 @@ MOST_BOARDS = 64
 MOST_CELLS = 64
 MOST_DISTANCE = 30  # the tiles' distances from home, added up. A board beyond it is seldom easy.
 MOST_NODES = 500_000  # for the boards of one frame in one process: under half a second
+SETUP_NODES = 300  # take as long as it takes to start on a board
 # Every method gives the same solution for a board of up to 16 cells. For a larger one, that is
 # certain only if the compiled search finds it in its first look, which covers these nodes.
 ALWAYS_PROVEN_CELLS, FIRST_LOOK_NODES = 16, 10_000
@@ -54,7 +55,7 @@ def solve(boards: Array, goals: Array, orientation: Orientation) -> list[Answer]
         if moves is None:
             _nodes[frame] = MOST_NODES
             return None
-        _nodes[frame] += nodes
+        _nodes[frame] += nodes + SETUP_NODES
         answers.append(_solved(orientation.spell(np.array(moves, np.uint8)), start, nodes))
     return answers
 

@@ -68,18 +68,19 @@ def _parts(puzzles: Puzzles, budget: Budget) -> Iterator[tuple[Array, Answers]]:
             own, own_of = goals, goal_of[group]
             if len(goals) > len(group):
                 own, own_of = goals[own_of], np.arange(len(group))
-            yield places[group], _solve_group(texts, own, own_of, budget)
+            yield places[group], _solve_group(texts, own, own_of, len(places), budget)
 
 
-def _solve_group(texts: Texts, goals: Array, goal_of: Array, budget: Budget) -> Answers:
+def _solve_group(texts: Texts, goals: Array, goal_of: Array, total: int, budget: Budget) -> Answers:
+    """`total` counts the boards of this shape in all groups, and tells a small job from a big."""
     orientation = orientation_of(goals[goal_of[0]])
     is_small = orientation.frame.cells <= complete.MAX_CELLS
     needs_search = not table.exists(orientation) if is_small else budget.time_limit > 0
-    if needs_search and shallow.suits(orientation.frame, len(texts)):
+    if needs_search and shallow.suits(orientation.frame, total):
         boards = boards_of(texts, *goals.shape[1:])
         if answers := shallow.solve(boards, goals[goal_of], orientation):
             return Answers.of(answers)
-    if not is_small and _is_quicker_without_patterns(orientation.frame, len(texts), budget):
+    if not is_small and _is_quicker_without_patterns(orientation.frame, total, budget):
         boards = boards_of(texts, *goals.shape[1:])
         if answers := shallow.prove(boards, goals[goal_of], orientation, budget, FIRST_WORK):
             return Answers.of(answers)
