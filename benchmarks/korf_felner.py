@@ -18,7 +18,7 @@ def read(bench: Bench) -> dict[int, tuple[Array, int]]:
     """Each board and its length, by number. Empty, and said, if a suite cannot run."""
     if "korf-felner" not in bench.inputs:
         bench.skip("5x5", "it needs --input korf-felner=FILE")
-    elif BoardSearcher(GOAL, GOAL).table_grade() < catalog.LARGE:
+    elif BoardSearcher(GOAL, GOAL).table_tier() < catalog.LARGE:
         bench.skip("5x5", "it needs `puzzlemill tables build 5x5`")
     else:
         lines = np.loadtxt(bench.inputs["korf-felner"], np.uint16)

@@ -117,7 +117,7 @@ searches = Table(
     Column("began_at", Double, nullable=False),
     Column("seconds", Double, nullable=False),  # as in the state
     Column("retries", Integer, nullable=False),  # the batch's, when the search last got more time
-    Column("graded_by", Text),  # the last worker that brought it the best tables it has had
+    Column("tier_holder", Text),  # the last worker to serve it with its highest tier of tables
     Column("is_open", Boolean, nullable=False),
     Column("is_alone", Boolean, nullable=False),  # a part failed, so it is not shared again
     Column("ledger", BigInteger),  # a checksum of the ranges that are out; null if none is
@@ -152,7 +152,7 @@ result_rows = Table(
     Column("file", Integer, nullable=False),
     Column("line", BigInteger, nullable=False),
     Column("rules", Text),  # a JSON object of the rules that have no column of their own
-    # A retry needs these two again: the reader's part of the message, and what `check` grades.
+    # A retry needs these two again: the reader's part of the message, and what `check` tiers.
     Column("warning", Text),
     Column("claim", Text),
     # Where the database refused some of the record's text: the whole record, packed, in base 64.

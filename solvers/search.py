@@ -25,7 +25,7 @@ Rules for working parts side by side:
   search is shared. Otherwise cores run far past the solution in the last iteration.
 - A part may leave `parts` while it is worked. Fold its outcome all the same, unless the search
   `is_finished`. The search is over when it is finished, or no part is offered or being worked.
-- A process whose `table_grade()` is below the search's is far slower than those that have the
+- A process whose `table_tier()` is below the search's is far slower than those that have the
   tables. It should leave the search to them, or call `build_tables`.
 
 Searchers need not have the same tables, nor prune alike. Each rule that prunes spares the first
@@ -68,7 +68,7 @@ class Outcome(NamedTuple):
     nodes: int = 0  # from the part's start up to `reached`
     answer: int = NONE
     solution: str = ""
-    table_grade: int = 0
+    table_tier: int = 0
     backward: bool = False
     cuts: tuple[str, ...] = ()  # paths at which to divide what is left
 
@@ -91,7 +91,7 @@ class Search(NamedTuple):
     proof_seconds: float = 0.0  # those spent on ranges
     iterations: tuple[int, ...] = ()  # the nodes of finished ones, the latest last
     attempts: tuple[Attempt, ...] = ()
-    table_grade: int = 0  # of the best tables that have served it; 0 for none
+    table_tier: int = 0  # of the best tables that have served it; 0 for none
     is_retry: bool = False
     # Fixed when the search begins:
     step: int = 2  # from one bound to the next
@@ -157,7 +157,7 @@ class Search(NamedTuple):
         search = self._replace(
             nodes=self.nodes + outcome.nodes,
             seconds=self.seconds + outcome.seconds,
-            table_grade=max(self.table_grade, outcome.table_grade),
+            table_tier=max(self.table_tier, outcome.table_tier),
         )
         is_first = not part.attempt and outcome.reached < self.found
         if outcome.answer != NONE and (is_first or not 0 <= self.answer <= outcome.answer):
@@ -188,7 +188,7 @@ class Search(NamedTuple):
     def result(self) -> Answer:
         """The answer as it stands."""
         status = Status.UNDECIDED if self.answer == NONE else Status.SOLVED
-        message = "" if self.answer == self.bound or self.table_grade else self.advice
+        message = "" if self.answer == self.bound or self.table_tier else self.advice
         return Answer(
             status, self.answer, self.bound, self.solution, message, self.seconds, self.nodes
         )
@@ -254,9 +254,9 @@ class Searcher(ABC):
         """The outcome, with what is left of its range cut into at most so many like pieces."""
 
     @abstractmethod
-    def table_grade(self) -> int:
+    def table_tier(self) -> int:
         """How good this machine's tables for the puzzle are. It builds none."""
 
     @abstractmethod
-    def build_tables(self, grade: int, budget: Budget) -> None:
-        """Build the tables of this grade, which can take minutes."""
+    def build_tables(self, tier: int, budget: Budget) -> None:
+        """Build the tables of this tier, which can take minutes."""

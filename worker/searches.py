@@ -123,8 +123,8 @@ class ChunkSearches:
         for at in np.flatnonzero(~answers.search.equals("")).tolist():
             search, searcher = Search.from_json(answers.search[at]), self._searcher(at)
             row = self._rows.get(at) or SearchRow("", 0, 0, None)
-            if searcher.table_grade() >= search.table_grade:
-                row = row._replace(graded_by=lease.worker)
+            if searcher.table_tier() >= search.table_tier:
+                row = row._replace(tier_holder=lease.worker)
             row = row._replace(retries=lease.retries, is_open=bool(is_open[at]))
             parts = searcher.parts(search) if shares and not row.is_alone else []
             parts = parts if _ranges(parts) else []
@@ -204,8 +204,8 @@ class _Step(NamedTuple):
             return shared.end()
         search = before.fold(self.outcome) if self.outcome else before
         outcome = None if search is before else self.outcome  # one that was refused covers nothing
-        if self.outcome and self.outcome.table_grade >= search.table_grade:
-            row = row._replace(graded_by=self.lease.worker)
+        if self.outcome and self.outcome.table_tier >= search.table_tier:
+            row = row._replace(tier_holder=self.lease.worker)
         row = row._replace(is_alone=row.is_alone or not self.outcome)
         if search.is_finished:
             shared.save(_with_state(row, search, None))
@@ -285,16 +285,16 @@ def _abstain_if_outclassed(
     searcher: Searcher,
 ) -> None:
     """Without the tables, a worker would use up the search's time and get next to nowhere."""
-    grade = searcher.table_grade()
-    is_served = stored.grader_is_alive and stored.row.graded_by != lease.worker
-    if grade < search.table_grade and is_served and searcher.parts(search):
+    tier = searcher.table_tier()
+    is_served = stored.tier_holder_is_alive and stored.row.tier_holder != lease.worker
+    if tier < search.table_tier and is_served and searcher.parts(search):
         leases.abstain(database, lease, lease_seconds())
         raise Abstained(
             f"batch {lease.batch}: position {lease.first_position} is left to workers that have"
             " its tables; `puzzlemill tables build SIZE --on-workers` lets this one join"
         )
     # Nobody knows yet who has them. Those that have some table that this worker lacks go first.
-    is_new = search.advice and not grade and stored.age < OFFER_SECONDS and is_to_share(lease)
+    is_new = search.advice and not tier and stored.age < OFFER_SECONDS and is_to_share(lease)
     if is_new and workers.lacks_tables(database, lease.worker):
         leases.abstain(database, lease, OFFER_SECONDS - stored.age)
         raise Abstained

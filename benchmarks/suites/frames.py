@@ -8,7 +8,7 @@ import puzzlemill
 from benchmarks.board_files import board_file
 from benchmarks.harness import Bench, seconds
 from puzzlemill.api.selection import Selection
-from puzzlemill.formats.writing import WriteOptions, render
+from puzzlemill.formats.output import WriteOptions, render
 
 
 def run(bench: Bench) -> None:

@@ -18,7 +18,7 @@ from benchmarks.board_files import board_file
 from benchmarks.harness import Bench, puzzlemill, seconds
 from benchmarks.usage import usage
 from puzzlemill.api.selection import Selection
-from puzzlemill.formats.writing import Layout, WriteOptions, render
+from puzzlemill.formats.output import Layout, WriteOptions, render
 from puzzlemill.models.results.fields import FIELDS
 from puzzlemill.models.results.page import Page
 

@@ -45,7 +45,7 @@ class SearchRow(NamedTuple):
     state: str
     seconds: float
     retries: int
-    graded_by: str | None
+    tier_holder: str | None
     is_open: bool = True
     is_alone: bool = False
     ledger: int | None = None
@@ -62,18 +62,22 @@ class NewSearch(NamedTuple):
 class StoredSearch(NamedTuple):
     puzzle: str
     age: float  # seconds since it was first stored
-    grader_is_alive: bool
+    tier_holder_is_alive: bool
     row: SearchRow
 
 
 _is_it = (searches.c.batch == bindparam("of")) & (searches.c.position == bindparam("at"))
 _is_its_chunk = (chunks.c.batch == bindparam("of")) & (chunks.c.first_position == bindparam("at"))
 _row = searches.c[SearchRow._fields]
-_grader_is_alive = exists().where(
-    workers.c.name == searches.c.graded_by, workers.c.expires_at > Now()
+_holder_is_alive = exists().where(
+    workers.c.name == searches.c.tier_holder, workers.c.expires_at > Now()
 )
 _stored = select(
-    searches.c.position, searches.c.puzzle, Now() - searches.c.began_at, _grader_is_alive, *_row
+    searches.c.position,
+    searches.c.puzzle,
+    Now() - searches.c.began_at,
+    _holder_is_alive,
+    *_row,
 )
 _FIND_ONE = Statement(_stored.where(_is_it))
 _LOCK = Statement(select(*_row).where(_is_it).with_for_update())

@@ -13,7 +13,7 @@ from puzzlemill.api.selection import Selection
 from puzzlemill.api.status import BatchStats, BatchStatus, by_status, count_by_file, sums_by_depth
 from puzzlemill.api.wait import wait
 from puzzlemill.errors import NotFound, PuzzlemillError
-from puzzlemill.formats.writing import WriteOptions
+from puzzlemill.formats.output import WriteOptions
 from puzzlemill.models.batches import BatchRow
 from puzzlemill.models.queue import control
 from puzzlemill.models.results import exports, tallies
@@ -100,7 +100,7 @@ class Batch:
         as themselves.
         """
         WriteOptions("parquet")  # says so if pyarrow is missing
-        from puzzlemill.formats.writing.parquet import arrow_table
+        from puzzlemill.formats.output.parquet import arrow_table
 
         status = self.status()
         if status.state not in ("done", "paused", "cancelled"):

@@ -20,7 +20,7 @@ from puzzlemill.formats.claims.columns import ClaimColumns
 from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.claims.spool import FIRST, Spool
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.writing.exact_json import json_text, json_texts
+from puzzlemill.formats.output.exact_json import json_text, json_texts
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import storable

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any
 from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.result import Result, results_in
+from puzzlemill.formats.input import read_objects
 from puzzlemill.formats.layout import Layout
-from puzzlemill.formats.reading import read_objects
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION
 

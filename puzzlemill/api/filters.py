@@ -6,8 +6,8 @@ from typing import Any
 from puzzlemill.api import options as checks
 from puzzlemill.api.options import LARGEST
 from puzzlemill.errors import InputError
+from puzzlemill.formats.input import ReadOptions, read_objects
 from puzzlemill.formats.layout import all_fields
-from puzzlemill.formats.reading import ReadOptions, read_objects
 from puzzlemill.models.results.page import Page
 from puzzlemill.models.results.query import STATUSES, VERDICTS, Query
 from puzzlemill.solvers.kinds import KINDS, all_rules

@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any
 from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import with_goal_files
-from puzzlemill.formats.writing import generated
+from puzzlemill.formats.input import with_goal_files
+from puzzlemill.formats.output import generated
 from puzzlemill.solvers.generator.request import MAX_COUNT, SORTS, Refused, Request, Span
 from puzzlemill.solvers.kinds import KINDS, JudgeLayout, Kind, all_rules, kind_named
 from puzzlemill.solvers.literals import Fault, Size, quoted, size_of

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, BinaryIO, NamedTuple
 
 from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.reading import (
+from puzzlemill.formats.input import (
     ReadOptions,
     read_frame,
     read_inputs,

@@ -8,7 +8,7 @@ from datetime import timedelta
 from typing import Any
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import ReadOptions, with_goal_files
+from puzzlemill.formats.input import ReadOptions, with_goal_files
 from puzzlemill.models.results.fields import ASKED_FIELDS as ASKED_FIELDS
 from puzzlemill.solvers import machine
 from puzzlemill.solvers.kinds import all_notations, all_rules

@@ -3,7 +3,7 @@
 from collections import Counter
 from typing import Any, BinaryIO
 
-from puzzlemill.formats.reading import ReadOptions, read_stream
+from puzzlemill.formats.input import ReadOptions, read_stream
 from puzzlemill.solvers.kinds import KINDS, Kind
 from puzzlemill.worker.records import Records
 

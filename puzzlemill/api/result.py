@@ -6,7 +6,7 @@ from dataclasses import make_dataclass
 from typing import Any
 
 from puzzlemill.formats.layout import Layout, all_fields
-from puzzlemill.formats.writing.exact_json import parse_objects, printable_float
+from puzzlemill.formats.output.exact_json import parse_objects, printable_float
 from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS, CheckedResult, Result
 from puzzlemill.models.results.page import Page
 

@@ -9,7 +9,7 @@ from puzzlemill.api.inputs import NO_PUZZLE
 from puzzlemill.api.progress import Reporter, SearchLines
 from puzzlemill.api.status import LONG_SEARCH_SECONDS, Score, SearchStatus, count_by_file
 from puzzlemill.errors import InputError
-from puzzlemill.formats.writing import Layout
+from puzzlemill.formats.output import Layout
 from puzzlemill.models.results.page import Page
 from puzzlemill.solvers.search import Search
 from puzzlemill.worker.chunk import Chunk, pack, unpack

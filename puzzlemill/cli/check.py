@@ -22,8 +22,8 @@ from puzzlemill.cli.scores import announce, write_scores
 from puzzlemill.cli.solve import note_stored, wait_for
 from puzzlemill.cli.terminal import REPORTER, note, plural
 from puzzlemill.formats.claims.options import REQUIREMENTS, CheckOptions
-from puzzlemill.formats.reading import ReadOptions, read_inputs
-from puzzlemill.formats.writing.table import ROWS
+from puzzlemill.formats.input import ReadOptions, read_inputs
+from puzzlemill.formats.output.table import ROWS
 
 if TYPE_CHECKING:
     from puzzlemill.api.batch import Batch

@@ -16,7 +16,7 @@ from puzzlemill.cli.options import rule_options, workers_option, wrong_usage
 from puzzlemill.cli.terminal import REPORTER, note, plural
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.writing import WriteOptions, generated
+from puzzlemill.formats.output import WriteOptions, generated
 from puzzlemill.solvers.generator.request import MAX_COUNT, SORTS, Request
 from puzzlemill.solvers.kinds import KINDS, JudgeLayout
 

@@ -14,7 +14,7 @@ from puzzlemill.cli.destinations import check_harmless
 from puzzlemill.cli.terminal import REPORTER
 from puzzlemill.errors import InputError
 from puzzlemill.formats import guard
-from puzzlemill.formats.reading import FORMATS
+from puzzlemill.formats.input import FORMATS
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import KINDS, all_rules, goal_rules
 from puzzlemill.solvers.rules import Rule

@@ -16,8 +16,8 @@ from puzzlemill.cli.options import bundled
 from puzzlemill.cli.terminal import note, plural
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.reading import ReadOptions
-from puzzlemill.formats.writing import FORMATS, Layout, WriteOptions, render
+from puzzlemill.formats.input import ReadOptions
+from puzzlemill.formats.output import FORMATS, Layout, WriteOptions, render
 from puzzlemill.solvers.kinds import STORED_NOTATION, all_notations, all_wordings
 
 if TYPE_CHECKING:
@@ -41,14 +41,14 @@ class Output:
 
     def spare_inputs(self, inputs: Sequence[str], reading: ReadOptions) -> None:
         """Refuse to write over an input. In a folder, a `.out` file takes another name instead."""
-        from puzzlemill.formats.reading import paths
+        from puzzlemill.formats.input import paths
 
         self._spare(paths.files_of(inputs, reading), "the input", self.guard)
 
     def spare_answers(self, answers: Sequence[str], sources: Sequence[str]) -> None:
         """Refuse to write over the answers to these sources, in a folder too."""
         from puzzlemill.formats.claims.answer_files import files_of
-        from puzzlemill.formats.writing.out_folder import out_names
+        from puzzlemill.formats.output.out_folder import out_names
 
         files = [file for path in answers for file in files_of(path, sources)]
         self._spare(files, "the answers in", self.guard)
@@ -68,7 +68,7 @@ class Output:
 
     def write(self, pages: Iterable[Page], layout: Layout) -> None:
         if self.folder is not None:
-            from puzzlemill.formats.writing.out_folder import write_folder
+            from puzzlemill.formats.output.out_folder import write_folder
 
             with writing(self.folder):
                 count = write_folder(pages, self.options, self.folder, self.guard, note)

@@ -13,7 +13,7 @@ from puzzlemill.cli import options
 from puzzlemill.cli.output import Output, output_options
 from puzzlemill.cli.terminal import note, progress_of
 from puzzlemill.errors import PuzzlemillError
-from puzzlemill.formats.writing.table import ROWS
+from puzzlemill.formats.output.table import ROWS
 from puzzlemill.solvers.kinds import KINDS
 
 if TYPE_CHECKING:

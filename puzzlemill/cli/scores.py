@@ -13,8 +13,8 @@ from puzzlemill.api.status import FAULTS, Score
 from puzzlemill.cli.destinations import write_to
 from puzzlemill.cli.output import Output
 from puzzlemill.cli.terminal import aligned, counted, exit_status, plural, print_columns
-from puzzlemill.formats.writing.comma_separated import guarded
-from puzzlemill.formats.writing.table import printable
+from puzzlemill.formats.output.comma_separated import guarded
+from puzzlemill.formats.output.table import printable
 
 
 def announce(scores: Sequence[Score], *, on_stdout: bool) -> int:

@@ -9,7 +9,7 @@ from puzzlemill.api.result import Result
 from puzzlemill.cli import options
 from puzzlemill.cli.destinations import check_harmless, write_to
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.writing.table import printable
+from puzzlemill.formats.output.table import printable
 from puzzlemill.solvers.kinds import all_rules
 
 WIDEST = 300

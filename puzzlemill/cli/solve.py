@@ -18,8 +18,8 @@ from puzzlemill.cli.output import Output, output_options
 from puzzlemill.cli.results import write_results
 from puzzlemill.cli.scores import announce
 from puzzlemill.cli.terminal import REPORTER, counted, exit_status, note, plural
-from puzzlemill.formats.reading import ReadOptions, read_inputs
-from puzzlemill.formats.writing.table import ROWS
+from puzzlemill.formats.input import ReadOptions, read_inputs
+from puzzlemill.formats.output.table import ROWS
 
 if TYPE_CHECKING:
     from puzzlemill.api.backend import Backend

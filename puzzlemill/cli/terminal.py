@@ -8,7 +8,7 @@ import click
 
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import BatchStatus
-from puzzlemill.formats.writing.table import printable
+from puzzlemill.formats.output.table import printable
 
 NOT_PASSED = 3  # the exit status where a puzzle is not decided, or a check fails
 

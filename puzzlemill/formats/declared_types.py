@@ -9,7 +9,7 @@ from typing import Any
 
 import pyarrow as pa
 
-from puzzlemill.formats.reading import values
+from puzzlemill.formats.input import values
 
 _MARK = "arrow:"
 _TEXTS = (pa.string(), pa.large_string(), pa.string_view())

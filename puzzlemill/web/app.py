@@ -21,7 +21,7 @@ from puzzlemill.web.context import Context
 from puzzlemill.web.listener import url_of
 from puzzlemill.web.proxy import Forwarded
 from puzzlemill.web.responses import documented, on_error
-from puzzlemill.web.routes import batches, monitoring, page, results, solve
+from puzzlemill.web.routes import batches, health, page, results, solve
 from puzzlemill.web.settings import KEEP_ALIVE_SECONDS, QUERIES_AT_ONCE, Settings
 
 STOP_SECONDS = 3
@@ -79,7 +79,7 @@ def create_app(mill: Mill, settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     context = app.state.context = Context(mill, settings)
-    for module in (batches, results, solve, monitoring, page):
+    for module in (batches, results, solve, health, page):
         app.include_router(module.router)
     for kind in (HTTPException, RequestValidationError, PuzzlemillError, OSError, Exception):
         app.add_exception_handler(kind, on_error)

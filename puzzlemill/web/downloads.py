@@ -14,7 +14,7 @@ from starlette.types import Receive, Scope, Send
 from puzzlemill.api.batch import Batch
 from puzzlemill.api.filters import Page, Query, query_of
 from puzzlemill.api.selection import Selection
-from puzzlemill.formats.writing import FORMATS, Layout, WriteOptions, render
+from puzzlemill.formats.output import FORMATS, Layout, WriteOptions, render
 from puzzlemill.web.connection import connection_of
 from puzzlemill.web.parameters import FilterParameters
 from puzzlemill.web.places import Places

@@ -8,9 +8,10 @@ from starlette.exceptions import HTTPException
 from puzzlemill.api import options as checks
 from puzzlemill.api.filters import STATUSES, VERDICTS
 from puzzlemill.api.options import LARGEST
-from puzzlemill.formats import reading, writing
 from puzzlemill.formats.claims.options import REQUIREMENTS
+from puzzlemill.formats.input import FORMATS as INPUT_FORMATS
 from puzzlemill.formats.layout import all_fields
+from puzzlemill.formats.output import FORMATS as OUTPUT_FORMATS
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import (
     KINDS,
@@ -25,9 +26,9 @@ from puzzlemill.web.settings import MOST_PAGE_RESULTS, PAGE_RESULTS, SOLVE_SECON
 
 # These types are made at start-up, so a type checker cannot know them.
 KindName: Any = Literal[tuple(KINDS)]
-FormatName: Any = Literal[reading.FORMATS]
+FormatName: Any = Literal[INPUT_FORMATS]
 Sort: Any = Literal[tuple(all_fields())]
-To: Any = Literal[tuple(name for name in writing.FORMATS if name != "table")]
+To: Any = Literal[tuple(name for name in OUTPUT_FORMATS if name != "table")]
 WordingName: Any = Literal[tuple(all_wordings())]
 Moves: Any = Literal[all_notations()]
 

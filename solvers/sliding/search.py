@@ -70,7 +70,7 @@ def _solve_one(board: Array, goal: Array, budget: Budget, insist: bool) -> Answe
         spent,
         spent,
         tuple(prover.iterations),
-        table_grade=catalog.grade(orientation.frame),
+        table_tier=catalog.tier(orientation.frame),
         insists=insist,
         advice=catalog.advice(*goal.shape),
     )

@@ -39,18 +39,18 @@ class BoardSearcher(Searcher):
         return [] if search.is_finished else schedule.parts(search, self._frame)
 
     def work(self, search: Search, part: Part, budget: Budget, seconds: float) -> Outcome:
-        grade = self.table_grade()
+        tier = self.table_tier()
         if part.attempt:
             solution, spent = self._attempt(search, part.attempt, budget)
-            return Outcome(part, END, spent, 0, len(solution), solution, grade)
+            return Outcome(part, END, spent, 0, len(solution), solution, tier)
         # Load and compile before the clock runs.
-        if grade == catalog.LARGE:
+        if tier == catalog.LARGE:
             for backward in False, True:
                 self._prover(search._replace(bound=0, backward=backward), budget)
         else:
             self._prover(search, budget)
         start = time.monotonic()
-        if grade == catalog.LARGE and not search.done:
+        if tier == catalog.LARGE and not search.done:
             search = search._replace(backward=self._is_easier_backward(search.bound, budget))
         prover = self._prover(search, budget)
         prover.open(part)
@@ -67,7 +67,7 @@ class BoardSearcher(Searcher):
         else:
             solution = orientation_of(self._goal).spell(moves)
         answer = NONE if moves is None else len(solution)
-        return Outcome(part, reached, spent, nodes, answer, solution, grade, search.backward)
+        return Outcome(part, reached, spent, nodes, answer, solution, tier, search.backward)
 
     def split(self, search: Search, outcome: Outcome, pieces: int, budget: Budget) -> Outcome:
         rest = outcome.part._replace(start=outcome.reached)
@@ -78,14 +78,14 @@ class BoardSearcher(Searcher):
         cuts = provers.cuts(prover, rest, pieces)
         return outcome._replace(cuts=cuts, seconds=outcome.seconds + time.monotonic() - start)
 
-    def table_grade(self) -> int:
-        grade = self._grade(self._frame)
-        if grade == catalog.LARGE and self._grade(orientation_of(self._board).frame) < grade:
+    def table_tier(self) -> int:
+        tier = self._tier(self._frame)
+        if tier == catalog.LARGE and self._tier(orientation_of(self._board).frame) < tier:
             return catalog.SMALL  # their build is under way
-        return grade
+        return tier
 
-    def build_tables(self, grade: int, budget: Budget) -> None:
-        catalog.build(self._frame, grade, budget)
+    def build_tables(self, tier: int, budget: Budget) -> None:
+        catalog.build(self._frame, tier, budget)
 
     def _attempt(self, search: Search, number: int, budget: Budget) -> tuple[str, float]:
         best = search.solution or attempts.first_solution(self._board, self._goal, budget)
@@ -98,8 +98,8 @@ class BoardSearcher(Searcher):
         orientation = orientation_of(goal)
         return orientation.frame, orientation.enter(start, goal)
 
-    def _grade(self, frame: Frame) -> int:
-        return catalog.LARGE if frame in self._large_tables else catalog.grade(frame)
+    def _tier(self, frame: Frame) -> int:
+        return catalog.LARGE if frame in self._large_tables else catalog.tier(frame)
 
     def _selector(self, backward: bool, budget: Budget) -> tuple[selection.Selector, Tables]:
         frame, homes = self._problem(backward)
@@ -116,10 +116,10 @@ class BoardSearcher(Searcher):
 
     def _prover(self, search: Search, budget: Budget) -> provers.Prover:
         frame, homes = self._problem(search.backward)
-        grade = self._grade(frame)
-        if grade == catalog.LARGE:
+        tier = self._tier(frame)
+        if tier == catalog.LARGE:
             selector, tables = self._selector(search.backward, budget)
             return selector.prover(tables, search.bound)
-        if grade == catalog.SMALL or frame.cells <= SMALL_CELLS:
+        if tier == catalog.SMALL or frame.cells <= SMALL_CELLS:
             return TableProver(catalog.tables_for(frame, budget), homes)
         return ida.ManhattanProver(frame, homes)

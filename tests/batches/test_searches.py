@@ -155,7 +155,7 @@ def test_a_worker_without_the_tables_joins_only_if_nobody_has_them(mill, truth, 
     equipped, lacking = slot_of(mill, 1), slot_of(mill, 1)
     batch = mill.submit([BOARD], time_limit=None)
     with monkeypatch.context() as patch:
-        patch.setattr(TinySearcher, "grade", 1)
+        patch.setattr(TinySearcher, "tier", 1)
         work_until_cut_up(mill, equipped)
     before = sql(mill._database, "SELECT state FROM searches")
     assert drain(lacking) == 1

@@ -11,7 +11,7 @@ FRONT_ENDS = ["puzzlemill/api", "puzzlemill/cli", "puzzlemill/web"]
 COMMON = [
     *FRONT_ENDS,
     "puzzlemill/formats/claims",
-    "puzzlemill/formats/writing",
+    "puzzlemill/formats/output",
     "worker",
     "models",
 ]

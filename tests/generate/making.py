@@ -4,7 +4,7 @@ import shlex
 from click.testing import CliRunner
 
 from puzzlemill.cli.generate import generate
-from puzzlemill.formats.reading import ReadOptions, read_inputs
+from puzzlemill.formats.input import ReadOptions, read_inputs
 from puzzlemill.solvers.maze.kind import TIME
 
 

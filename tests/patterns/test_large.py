@@ -24,12 +24,12 @@ def goal():
 
 
 def test_tables_are_available_only_once_built(goal, monkeypatch, tmp_path):
-    def grade(goal):
-        return BoardSearcher(goal, goal).table_grade()
+    def tier(goal):
+        return BoardSearcher(goal, goal).table_tier()
 
-    assert grade(goal) == grade(goal.T[::-1]) == 1
+    assert tier(goal) == tier(goal.T[::-1]) == 1
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path / "tables"))
-    assert grade(goal) == grade(grid(ordered(6, 6), 6)) == 0
+    assert tier(goal) == tier(grid(ordered(6, 6), 6)) == 0
     assert not (tmp_path / "tables").exists()
 
 

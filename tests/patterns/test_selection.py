@@ -64,7 +64,7 @@ def test_searches_in_either_direction_match_the_complete_table(monkeypatch):
         while parts := searcher.parts(search):
             outcome = searcher.work(search, parts[-1], Budget(), 0)
             search = search.fold(searcher.split(search, outcome, 3, Budget()))
-        assert (search.answer, search.table_grade) == (length, catalog.LARGE)
+        assert (search.answer, search.table_tier) == (length, catalog.LARGE)
         assert after(board, 3, search.solution) == goal
         directions.add(search.backward)
     assert directions == {False, True}

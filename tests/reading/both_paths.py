@@ -2,8 +2,8 @@
 
 from unittest.mock import patch
 
-from puzzlemill.formats.reading import bulk
-from puzzlemill.formats.reading.readers import grids
+from puzzlemill.formats.input import bulk
+from puzzlemill.formats.input.readers import grids
 from puzzlemill.worker.records import Records
 
 

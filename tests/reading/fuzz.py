@@ -11,10 +11,10 @@ from pathlib import Path
 import atheris
 
 with atheris.instrument_imports(include=["puzzlemill"]):
-    from puzzlemill.formats.reading.options import READERS
+    from puzzlemill.formats.input.options import READERS
 
     for name in ["paths", "readers.objects", *(f"readers.{name}" for name in READERS.values())]:
-        import_module(f"puzzlemill.formats.reading.{name}")
+        import_module(f"puzzlemill.formats.input.{name}")
 
 from tests.reading import promises
 

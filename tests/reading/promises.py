@@ -7,7 +7,7 @@ import re
 import numpy as np
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import FORMATS
+from puzzlemill.formats.input import FORMATS
 from puzzlemill.solvers.kinds import KINDS
 from tests.reading.both_paths import both_ways
 from tests.reading.files import npy, parquet, pddl, xlsx, zipped

@@ -4,7 +4,7 @@ import io
 import json
 from typing import NamedTuple
 
-from puzzlemill.formats.reading import ReadOptions, read_inputs, read_objects, read_stream
+from puzzlemill.formats.input import ReadOptions, read_inputs, read_objects, read_stream
 
 A, B, C = "1 2 3/4 0 5/7 8 6", "8 6 7/2 5 4/3 0 1", "0 1 3/4 2 5/7 8 6"
 SMALL = "4 1 2/5 0 3"

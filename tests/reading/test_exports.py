@@ -5,8 +5,8 @@ import json
 import pytest
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import exports
-from puzzlemill.formats.reading.limits import MAX_LINE_BYTES, MEGABYTE
+from puzzlemill.formats.input import exports
+from puzzlemill.formats.input.limits import MAX_LINE_BYTES, MEGABYTE
 from puzzlemill.solvers.kinds import KINDS, MAX_GRID_CELLS
 from tests.reading.support import SMALL, A, read
 from tests.reading.test_limits import Stream, watched

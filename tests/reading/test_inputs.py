@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import FORMATS, ReadOptions
+from puzzlemill.formats.input import FORMATS, ReadOptions
 from tests.reading.files import npy, parquet, pddl, xlsx, zipped
 from tests.reading.support import (
     INVALID,
@@ -144,7 +144,7 @@ def test_a_bad_option_is_named(option):
 def test_reading_loads_nothing_heavy():
     program = f"""
 import sys
-from puzzlemill.formats.reading import ReadOptions, read_inputs
+from puzzlemill.formats.input import ReadOptions, read_inputs
 list(read_inputs([{A + chr(10)!r} * 500], ReadOptions(), len))
 print(*sys.modules)"""
     loaded = subprocess.check_output([sys.executable, "-c", program], text=True).split()

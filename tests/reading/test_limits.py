@@ -6,7 +6,7 @@ import tracemalloc
 import pytest
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import ReadOptions, limits, read_stream
+from puzzlemill.formats.input import ReadOptions, limits, read_stream
 from puzzlemill.solvers.literals import MAX_NESTING
 from tests.reading.support import INVALID, A, drawn, flat, read, read_python
 

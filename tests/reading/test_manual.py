@@ -2,7 +2,7 @@ import re
 
 import pytest
 
-from puzzlemill.formats.reading import FORMATS
+from puzzlemill.formats.input import FORMATS
 from tests.reading.support import read
 from tests.support import ROOT
 

@@ -6,7 +6,7 @@ from unittest.mock import patch
 import pytest
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import ReadOptions
+from puzzlemill.formats.input import ReadOptions
 from puzzlemill.solvers.kinds import KINDS, Kind, Parsed
 from puzzlemill.solvers.literals import Fault
 from puzzlemill.solvers.rules import Rule

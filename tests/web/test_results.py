@@ -10,7 +10,7 @@ import pytest
 import puzzlemill
 from puzzlemill.api.selection import Selection
 from puzzlemill.errors import PuzzlemillError
-from puzzlemill.formats.writing import WriteOptions
+from puzzlemill.formats.output import WriteOptions
 from puzzlemill.models.results import exports
 from puzzlemill.models.results.query import Query
 from puzzlemill.web import downloads

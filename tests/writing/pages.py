@@ -2,7 +2,7 @@
 
 import json
 
-from puzzlemill.formats.writing import Layout, WriteOptions, render
+from puzzlemill.formats.output import Layout, WriteOptions, render
 from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS
 from puzzlemill.models.results.page import Page
 

@@ -10,7 +10,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from puzzlemill.formats.writing.comma_separated import guarded, unguarded
+from puzzlemill.formats.output.comma_separated import guarded, unguarded
 from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS
 from tests.writing.pages import BOARD, written
 

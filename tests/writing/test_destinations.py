@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 
 from puzzlemill.cli.output import output_options
 from puzzlemill.errors import PuzzlemillError
-from puzzlemill.formats.writing import Layout
-from puzzlemill.formats.writing.out_folder import out_names
+from puzzlemill.formats.output import Layout
+from puzzlemill.formats.output.out_folder import out_names
 from tests.writing.pages import BOARD, UNSOLVABLE, pages_of
 
 

@@ -12,8 +12,8 @@ import pytest
 from puzzlemill.api.result import results_in
 from puzzlemill.formats.claims.columns import ClaimColumns
 from puzzlemill.formats.claims.options import CheckOptions
-from puzzlemill.formats.reading import ReadOptions, read_objects
-from puzzlemill.formats.writing import Layout, WriteOptions, render
+from puzzlemill.formats.input import ReadOptions, read_objects
+from puzzlemill.formats.output import Layout, WriteOptions, render
 from tests.check.running import FIVE, run, write
 from tests.writing.pages import BOARD, pages_of
 

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from puzzlemill.formats.writing import FORMATS, Layout, WriteOptions, render
+from puzzlemill.formats.output import FORMATS, Layout, WriteOptions, render
 from tests.writing.pages import BOARD, NO_ANSWER, UNSOLVABLE, pages_of, written
 
 MIRRORS = {**BOARD, "kind": "mirrors", "puzzle": ".#/.#", "answer": 2, "solution": "1,2 2,2"}
@@ -170,7 +170,7 @@ def test_memory_does_not_grow_with_the_batch(to):
 
 
 def test_writers_load_nothing_heavy():
-    modules = [f"puzzlemill.formats.writing.{format.module}" for format in FORMATS.values()]
+    modules = [f"puzzlemill.formats.output.{format.module}" for format in FORMATS.values()]
     script = f"""
 import sys, puzzlemill.cli.output
 assert not {{"numpy", "pyarrow", "sqlalchemy", "numba"}} & set(sys.modules)

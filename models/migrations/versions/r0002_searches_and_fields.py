@@ -52,7 +52,7 @@ def _create_searches() -> None:
         sa.Column("began_at", sa.Double, nullable=False),
         sa.Column("seconds", sa.Double, nullable=False),
         sa.Column("retries", sa.Integer, nullable=False),
-        sa.Column("graded_by", sa.Text),
+        sa.Column("tier_holder", sa.Text),
         sa.Column("is_open", sa.Boolean, nullable=False),
         sa.Column("is_alone", sa.Boolean, nullable=False),
         sa.Column("ledger", sa.BigInteger),

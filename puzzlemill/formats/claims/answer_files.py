@@ -12,9 +12,9 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.reading.containers import member_name
-from puzzlemill.formats.reading.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
-from puzzlemill.formats.writing.out_folder import out_names, shared_parts
+from puzzlemill.formats.input.containers import member_name
+from puzzlemill.formats.input.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
+from puzzlemill.formats.output.out_folder import out_names, shared_parts
 
 Opener = Callable[[], AbstractContextManager[IO[bytes]]]
 Listing = dict[PurePosixPath, Opener]

@@ -15,10 +15,10 @@ from puzzlemill.formats.claims.answer_files import Opener
 from puzzlemill.formats.claims.answer_lines import AnswerLines
 from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.claims.spool import Spool
-from puzzlemill.formats.reading.limits import Unreadable
-from puzzlemill.formats.reading.options import ReadOptions
-from puzzlemill.formats.reading.origin import Notes, Origin
-from puzzlemill.formats.reading.text import Source
+from puzzlemill.formats.input.limits import Unreadable
+from puzzlemill.formats.input.options import ReadOptions
+from puzzlemill.formats.input.origin import Notes, Origin
+from puzzlemill.formats.input.text import Source
 from puzzlemill.solvers.kinds import KINDS, by_kind
 from puzzlemill.worker.claims import NOT_GIVEN, Claim
 from puzzlemill.worker.records import Records

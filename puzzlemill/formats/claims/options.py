@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
 from puzzlemill.errors import InputError
-from puzzlemill.formats.reading import ReadOptions
+from puzzlemill.formats.input import ReadOptions
 from puzzlemill.solvers.kinds import STORED_NOTATION
 
 REQUIREMENTS = ("solvable", "unique", "moves")

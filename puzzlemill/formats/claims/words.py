@@ -6,7 +6,7 @@ from enum import Enum, auto
 from typing import Literal
 
 from puzzlemill.formats.claims import free_text
-from puzzlemill.formats.writing.exact_json import json_text
+from puzzlemill.formats.output.exact_json import json_text
 from puzzlemill.models.results.query import STATUSES
 from puzzlemill.solvers.directions import ARROWS, DIRECTION
 from puzzlemill.solvers.kinds import KINDS, Kind, all_wordings

@@ -9,7 +9,7 @@ from puzzlemill.api.backend import Backend
 from puzzlemill.api.inputs import Upload
 from puzzlemill.api.options import read_options
 from puzzlemill.api.status import BatchStats, BatchStatus
-from puzzlemill.formats.reading import ReadOptions
+from puzzlemill.formats.input import ReadOptions
 from puzzlemill.web import bodies
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import (

@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 from puzzlemill.api.result import CheckedResult, Result, result_class
 from puzzlemill.formats.layout import all_fields
-from puzzlemill.formats.writing import FORMATS, WriteOptions, render
+from puzzlemill.formats.output import FORMATS, WriteOptions, render
 from puzzlemill.web import downloads
 from puzzlemill.web.context import NamedBatch, Shared
 from puzzlemill.web.parameters import ResultsParameters

@@ -21,7 +21,7 @@ from puzzlemill.solvers.sliding.patterns.plans import (
 )
 from puzzlemill.solvers.sliding.symmetry import Frame, orientation_for
 
-NO_TABLES, SMALL, LARGE = range(3)  # the grades of tables. Only 5x5 has LARGE.
+NO_TABLES, SMALL, LARGE = range(3)  # the tiers of tables. Only 5x5 has LARGE.
 REGIONS_A_MASK, ENTRIES_A_MINUTE = 1.42, 3.5e9  # rough, for telling the user what a build costs
 PATIENCE_SECONDS = 2.0  # of search on the small tables, before a process builds the full ones
 
@@ -42,7 +42,7 @@ def tables_for(frame: Frame, budget: Budget) -> Tables:
     return heuristic.build_in_memory(starter_plan(frame))
 
 
-def grade(frame: Frame) -> int:
+def tier(frame: Frame) -> int:
     """The best tables that the user has built for a frame above 16 cells."""
     if not _is_built_on_request(frame):
         return NO_TABLES
@@ -51,21 +51,21 @@ def grade(frame: Frame) -> int:
     return SMALL if heuristic.is_built(full_plan(frame)) else NO_TABLES
 
 
-def plans_for(frame: Frame, grade: int) -> list[Plan]:
+def plans_for(frame: Frame, tier: int) -> list[Plan]:
     """What `tables build` builds. Tilings for every goal also allow a search from the goal."""
-    if grade < LARGE or not _has_tilings(frame):
+    if tier < LARGE or not _has_tilings(frame):
         return [full_plan(frame)]
     frames = {orientation_for(frame.rows, frame.cols, cell).frame for cell in range(frame.cells)}
     return list(map(tiling_plan, sorted(frames)))
 
 
-def build(frame: Frame, grade: int, budget: Budget) -> None:
-    for plan in plans_for(frame, grade):
+def build(frame: Frame, tier: int, budget: Budget) -> None:
+    for plan in plans_for(frame, tier):
         heuristic.load(plan, budget)
 
 
-def cost(frame: Frame, grade: int) -> str:
-    patterns = {pattern for plan in plans_for(frame, grade) for pattern in plan.patterns}
+def cost(frame: Frame, tier: int) -> str:
+    patterns = {pattern for plan in plans_for(frame, tier) for pattern in plan.patterns}
     entries = REGIONS_A_MASK * sum(math.perm(frame.cells, pattern.tiles) for pattern in patterns)
     megabytes, minutes = 10 * math.ceil(entries / 8e7), math.ceil(entries / ENTRIES_A_MINUTE)
     return f"about {megabytes:,} MB of disk and {minutes} min of CPU time"

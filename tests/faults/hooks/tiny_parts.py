@@ -17,7 +17,7 @@ NODES_A_SLICE = 1000
 
 class TinySearcher(searchers.BoardSearcher):
     pause = 0.0  # after each turn, so that a search lasts without much CPU
-    grade = 0
+    tier = 0
     skips = False  # a sabotage: parts are passed off as done, with none of their nodes searched
 
     def work(self, search, part, budget, seconds):
@@ -30,8 +30,8 @@ class TinySearcher(searchers.BoardSearcher):
     def split(self, search, outcome, pieces, budget):
         return super().split(search, outcome, pieces, budget)._replace(seconds=1.0)
 
-    def table_grade(self):
-        return self.grade
+    def table_tier(self):
+        return self.tier
 
     def _prover(self, search, budget):
         orientation = orientation_of(self._goal)
@@ -39,7 +39,7 @@ class TinySearcher(searchers.BoardSearcher):
 
     def begin(self, limit=math.inf):
         bound = self._prover(None, None).estimate
-        return Search(bound, limit, wants_first=True, insists=True, table_grade=self.grade)
+        return Search(bound, limit, wants_first=True, insists=True, table_tier=self.tier)
 
 
 def install(set_attribute=setattr):
