@@ -110,6 +110,8 @@ class CheckedResult(Result):
 class Asked:
     """The fields that a batch has only if `--with` names them."""
 
+    next_moves: str | None
+    solution_count: int | None
     reason: str | None
     nodes: Annotated[int | None, Field(searches_anew=True)]
     seconds: Annotated[float | None, Field(searches_anew=True, is_unique=True)]

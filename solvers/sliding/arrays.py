@@ -6,12 +6,12 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array, Texts
 from puzzlemill.solvers.puzzles import Puzzles
-from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles, text_of
+from puzzlemill.solvers.sliding.goals import ANY, GOAL_NAMES, goal_tiles, text_of
 from puzzlemill.solvers.sliding.kind import GOAL
 
 
 def boards_of(texts: Texts, rows: int, cols: int) -> Array:
-    numbers = texts.data.tobytes().replace(b"/", b" ")
+    numbers = texts.data.tobytes().replace(b"/", b" ").replace(b"?", b"%d" % ANY)
     return np.fromstring(numbers, np.uint16, sep=" ").reshape(-1, rows, cols)
 
 

@@ -1,19 +1,24 @@
-"""Goals by name, and the one-line form of a board."""
+"""Goals by name, and the one-line form of a board.
+
+An *ordinary* goal has a cell for each of the tiles 1, 2, 3, ... and for the blank. Any other goal
+repeats a number, for tiles that are alike, or has a `?`, where any tile may end.
+"""
 
 import functools
 from collections.abc import Sequence
 
 DEFAULT_GOAL = "blank-last"
 GOAL_NAMES = (DEFAULT_GOAL, "blank-first", "snail")
+ANY = 0xFFFF  # stands for `?` among tiles, and is higher than any of them
 
 
 def tiles_of(text: str) -> tuple[int, ...]:
-    return tuple(map(int, text.replace("/", " ").split()))
+    return tuple(map(int, text.replace("?", str(ANY)).replace("/", " ").split()))
 
 
 def text_of(tiles: Sequence[int], cols: int) -> str:
     rows = [" ".join(map(str, tiles[at : at + cols])) for at in range(0, len(tiles), cols)]
-    return "/".join(rows) if len(rows) > 1 else rows[0] + "/"
+    return ("/".join(rows) if len(rows) > 1 else rows[0] + "/").replace(str(ANY), "?")
 
 
 @functools.lru_cache(maxsize=256)
@@ -24,6 +29,16 @@ def goal_tiles(goal: str, rows: int, cols: int) -> tuple[int, ...]:
     if goal == "blank-first":
         return tuple(range(rows * cols))
     return _snail(rows, cols) if goal == "snail" else tiles_of(goal)
+
+
+def is_ordinary(goal: str) -> bool:
+    """For a goal by name or in the one-line form."""
+    tiles = goal.replace("/", " ").split()
+    return "?" not in tiles and len(set(tiles)) == len(tiles)
+
+
+def is_reached(tiles: Sequence[int], goal: Sequence[int]) -> bool:
+    return all(wanted in (tile, ANY) for tile, wanted in zip(tiles, goal, strict=True))
 
 
 def goal_label(tiles: Sequence[int], rows: int, cols: int) -> str:

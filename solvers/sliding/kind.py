@@ -20,6 +20,7 @@ from puzzlemill.solvers.kinds import (
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
+from puzzlemill.solvers.sliding.metrics import SINGLE, parse_metric
 from puzzlemill.solvers.sliding.notation import NOTATIONS, after_first_move, from_blank
 
 if TYPE_CHECKING:
@@ -61,6 +62,16 @@ GOAL = Rule(
     aliases=tuple(first + second for first in ("goal", "target") for second in _WORDS_FOR_A_BOARD),
     lookalikes=("target", "final", "final_state", "final_board", "end_state", "solved_state"),
 )
+METRIC = Rule(
+    "metric",
+    str,
+    SINGLE,
+    "What counts as one move on a board: single (the default), or multi, which slides any number "
+    "of tiles in the blank's row or column.",
+    metavar="[single|multi]",
+    describe="{}-tile moves".format,
+    parse=parse_metric,
+)
 
 
 def _in_rows(text: str, *_: object) -> str:
@@ -80,7 +91,7 @@ def _on_a_line(text: str, *_: object) -> str:
 class Sliding(Kind):
     name = "sliding"
     noun = "a board"
-    rules = (GOAL,)
+    rules = (GOAL, METRIC)
     goal_rule = GOAL
     most_cells = parser.MAX_BOARD_CELLS
     undecided_is_solvable = True  # a board is searched only if its parity allows a solution

@@ -10,6 +10,8 @@ down_revision = "0001"
 
 # Each becomes a column of `result_rows`, and of the view.
 NEW_FIELDS = {
+    "next_moves": sa.Text,
+    "solution_count": sa.BigInteger,
     "reason": sa.Text,
     "nodes": sa.BigInteger,
     "seconds": sa.Double,
@@ -17,7 +19,7 @@ NEW_FIELDS = {
     "excess": sa.BigInteger,
 }
 # The rules that the view shows, each with its type in SQL. They are read from the column `rules`.
-NEW_RULES: dict[str, str] = {}
+NEW_RULES = {"metric": "text"}
 
 
 def upgrade() -> None:
