@@ -152,7 +152,7 @@ result_rows = Table(
     Column("file", Integer, nullable=False),
     Column("line", BigInteger, nullable=False),
     Column("rules", Text),  # a JSON object of the rules that have no column of their own
-    # A retry needs these two again: the reader's part of the message, and what `check` tiers.
+    # A retry needs these two again: the reader's part of the message, and what `check` grades.
     Column("warning", Text),
     Column("claim", Text),
     # Where the database refused some of the record's text: the whole record, packed, in base 64.
