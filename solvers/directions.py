@@ -6,6 +6,7 @@ SEPARATORS = " \t\r\n,;[]'\""
 _ARROWS_OF = {"U": "↑⇑⇧⬆▲", "D": "↓⇓⇩⬇▼", "L": "←⇐⇦⬅◀", "R": "→⇒⇨➡⮕▶"}
 ARROWS = "".join(_ARROWS_OF.values())
 DIRECTION = f"(?:up|down|left|right|[udlr{ARROWS}])"  # a pattern, for use with IGNORECASE
+MOST_MOVES_A_CHARACTER = 64  # so that a short text cannot fill the memory when it is spelled out
 
 _WORDS = ("UP", "DOWN", "LEFT", "RIGHT")
 _NO_SEPARATORS = str.maketrans("", "", SEPARATORS)
@@ -20,7 +21,6 @@ _HYPHEN_BETWEEN_MOVES = re.compile(r"(?<=\w)(?:-| - )(?=\w)")
 _TIMES = re.compile(r"(?<=[UDLR)])[X×^*](?=[0-9])|(?<=\))(?=[0-9])")
 _COUNTED_LETTER = re.compile(r"([UDLR])\*?(?=[0-9])")
 _REPEAT = re.compile(r"\(([UDLR]+)\)\*([0-9]{1,30})")
-_MOST_MOVES_A_CHARACTER = 64
 
 
 def without_prose(solution: str) -> str:
@@ -51,7 +51,7 @@ def spelled_out(letters: str, longest_run: int) -> str:
     A count may be any number, so the text is cut short where it would fill the memory. A run of
     one letter is cut at `longest_run`, which the caller chooses so that it is illegal by then.
     """
-    room = _MOST_MOVES_A_CHARACTER * len(letters) + 2 * longest_run
+    room = MOST_MOVES_A_CHARACTER * len(letters) + 2 * longest_run
 
     def in_full(repeat: re.Match[str]) -> str:
         nonlocal room

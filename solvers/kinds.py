@@ -306,6 +306,10 @@ class Kind(ABC):
         """A stored solution of the puzzle `text`, rewritten in one of `notations`."""
         return solution
 
+    def next_moves_in_notation(self, text: str, next_moves: str, notation: str) -> str:
+        """The same for the field `next_moves`."""
+        return next_moves
+
     def wording(self, rules: Mapping[str, Any]) -> Wording:
         """The judge's line when `--wording` names none of this kind's."""
         return self.default_wordings[0]

@@ -55,8 +55,11 @@ def solve(
 def in_notation(result: Result, moves: str) -> Result:
     if moves == STORED_NOTATION or not (result.kind and result.puzzle and result.solution):
         return result
-    solution = KINDS[result.kind].in_notation(result.puzzle, result.solution, moves)
-    return replace(result, solution=solution)
+    kind = KINDS[result.kind]
+    fields: dict[str, Any] = {"solution": kind.in_notation(result.puzzle, result.solution, moves)}
+    if next_moves := getattr(result, "next_moves", None):
+        fields["next_moves"] = kind.next_moves_in_notation(result.puzzle, next_moves, moves)
+    return replace(result, **fields)
 
 
 def distances(

@@ -8,6 +8,7 @@ and no later answer for that puzzle is longer. Every move then brings the goal n
 import threading
 from collections import OrderedDict
 from dataclasses import replace
+from typing import NamedTuple
 
 from puzzlemill.api.result import Result
 from puzzlemill.solvers.kinds import KINDS
@@ -18,11 +19,16 @@ MOST_BYTES = 64 << 20
 BYTES_AN_ENTRY = 400  # besides its texts
 
 
+class _Rest(NamedTuple):
+    length: int  # in moves, which may each take several letters
+    solution: str
+
+
 class Hints:
     """Threads may share one. The oldest solutions are forgotten first."""
 
     def __init__(self) -> None:
-        self._solutions: OrderedDict[Puzzle, str] = OrderedDict()
+        self._solutions: OrderedDict[Puzzle, _Rest] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
 
@@ -31,29 +37,32 @@ class Hints:
         if not result.solution or result.answer is None:
             return result
         puzzle = puzzle_of(result)
-        kind, solution = KINDS[puzzle.kind], result.solution
+        kind, best = KINDS[puzzle.kind], _Rest(result.answer, result.solution)
         if result.optimal is False and (known := self._solutions.get(puzzle)) is not None:
-            replay = kind.replay(puzzle, known)
-            if replay.arrived and replay.length < result.answer:
-                solution, optimal = known, replay.length == result.lower_bound
-                message = None if optimal else result.message
+            replay = kind.replay(puzzle, known.solution)
+            if replay.arrived and replay.length < best.length:
+                best, optimal = known, known.length == result.lower_bound
                 result = replace(
-                    result, answer=replay.length, solution=known, optimal=optimal, message=message
+                    result,
+                    answer=best.length,
+                    solution=best.solution,
+                    optimal=optimal,
+                    message=None if optimal else result.message,
                 )
-        if after := kind.after_first_move(puzzle, solution):
-            self._remember(*after)
+        if after := kind.after_first_move(puzzle, best.solution):
+            self._remember(after[0], _Rest(best.length - 1, after[1]))
         return result
 
-    def _remember(self, puzzle: Puzzle, solution: str) -> None:
+    def _remember(self, puzzle: Puzzle, rest: _Rest) -> None:
         with self._lock:
             if (older := self._solutions.pop(puzzle, None)) is not None:
                 self._bytes -= _size(puzzle, older)
-                solution = min(older, solution, key=len)
-            self._solutions[puzzle] = solution
-            self._bytes += _size(puzzle, solution)
+                rest = rest if rest.length < older.length else older
+            self._solutions[puzzle] = rest
+            self._bytes += _size(puzzle, rest)
             while self._bytes > MOST_BYTES:
                 self._bytes -= _size(*self._solutions.popitem(last=False))
 
 
-def _size(puzzle: Puzzle, solution: str) -> int:
-    return BYTES_AN_ENTRY + len(puzzle.text) + len(puzzle.rules) + len(solution)
+def _size(puzzle: Puzzle, rest: _Rest) -> int:
+    return BYTES_AN_ENTRY + len(puzzle.text) + len(puzzle.rules) + len(rest.solution)

@@ -19,9 +19,14 @@ from puzzlemill.solvers.kinds import (
 )
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
-from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL
-from puzzlemill.solvers.sliding.metrics import SINGLE, parse_metric
-from puzzlemill.solvers.sliding.notation import NOTATIONS, after_first_move, from_blank
+from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, tiles_of
+from puzzlemill.solvers.sliding.metrics import SINGLE, first_move, parse_metric
+from puzzlemill.solvers.sliding.notation import (
+    NOTATIONS,
+    after_steps,
+    choices_from_blank,
+    from_blank,
+)
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
@@ -135,7 +140,7 @@ class Sliding(Kind):
     replay = lazy.Method(lambda: replay.replay)
     replay_written = lazy.Method(lambda: replay.replay_written)
     legal_part = lazy.Method(lambda: replay.legal_part)
-    first_wasted_move = lazy.Method(lambda: solve.first_wasted_move)
+    first_wasted_move = lazy.Method(lambda: replay.first_wasted_move)
     symmetry_keys = lazy.Method(lambda: twins.symmetry_keys)
     draw = lazy.Method(lambda: draw.draw)
     figure = lazy.Method(lambda: draw.figure)
@@ -177,14 +182,19 @@ class Sliding(Kind):
         return warm_ups.WARM_UPS
 
     def lengths_share_parity(self, rules: str) -> bool:
-        """On a chessboard, each move takes the blank to a square of the other colour."""
-        return True
+        """On a chessboard, each single step takes the blank to a square of the other colour."""
+        goal = GOAL.of(rules)
+        return METRIC.of(rules) == SINGLE and ("?" not in goal or 0 in tiles_of(goal))
 
     def after_first_move(self, puzzle: Puzzle, solution: str) -> tuple[Puzzle, str]:
-        return puzzle._replace(text=after_first_move(solution, puzzle.text)), solution[1:]
+        move = first_move(solution, METRIC.of(puzzle.rules))
+        return puzzle._replace(text=after_steps(move, puzzle.text)), solution[len(move) :]
 
     def generator(self) -> Generator:
         return generate
 
     def in_notation(self, text: str, solution: str, notation: str) -> str:
         return from_blank(solution, notation, text)
+
+    def next_moves_in_notation(self, text: str, next_moves: str, notation: str) -> str:
+        return choices_from_blank(next_moves, notation, text)

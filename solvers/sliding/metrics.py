@@ -25,6 +25,10 @@ def moves_in(steps: str, metric: str) -> list[str]:
     return [run[0] for run in _RUN.finditer(steps)] if metric == MULTI else list(steps)
 
 
+def first_move(steps: str, metric: str) -> str:
+    return steps[: len(steps) - len(steps.lstrip(steps[:1]))] if metric == MULTI else steps[:1]
+
+
 def move_count(steps: str, metric: str) -> int:
     """For the letters U, D, L and R alone."""
     if metric == SINGLE:

@@ -1,4 +1,4 @@
-"""Following a solution on a board."""
+"""Following a solution on a board, and counting its moves in the board's metric."""
 
 import functools
 import re
@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.directions import (
     DIRECTION,
     SEPARATORS,
@@ -14,17 +15,19 @@ from puzzlemill.solvers.directions import (
     spelled_out,
     without_prose,
 )
-from puzzlemill.solvers.kinds import Replay, Written
+from puzzlemill.solvers.kinds import KINDS, Replay, Written
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.sliding import notation
-from puzzlemill.solvers.sliding.goals import goal_tiles, tiles_of
-from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.solvers.sliding.goals import goal_tiles, is_reached, tiles_of
+from puzzlemill.solvers.sliding.kind import GOAL, METRIC
+from puzzlemill.solvers.sliding.metrics import MULTI, move_count, moves_in
 
 UP, DOWN, LEFT, RIGHT = b"UDLR"
 EDGES = {"U": "top row", "D": "bottom row", "L": "first column", "R": "last column"}
 # From these sizes on, loading a kernel costs less than it saves.
 WORTH_COMPILING = 200_000  # moves of one solution
 WORTH_A_KERNEL = 2000  # boards
+WASTED_MOVE_SECONDS = 0.5  # for each board that is tried; someone is waiting
 
 _PLAIN_GAPS = str.maketrans(dict.fromkeys(SEPARATORS + "()", " "))
 _STARTS_WITH_A_TILE = re.compile(f"[{re.escape(SEPARATORS)}(]*[0-9]")
@@ -33,15 +36,25 @@ _OTHER_SIDE = {"blank": "tile", "tile": "blank"}
 
 
 def replay(puzzle: Puzzle, solution: str) -> Replay:
-    tiles = list(tiles_of(puzzle.text))
+    return _followed(puzzle, solution)[1]
+
+
+def _followed(puzzle: Puzzle, solution: str) -> tuple[str, Replay]:
+    """The steps of the legal moves, and what came of them."""
+    tiles, metric = list(tiles_of(puzzle.text)), METRIC.of(puzzle.rules)
     taken = follow(tiles, puzzle.cols, solution)
     if taken == len(solution):
         goal = goal_tiles(GOAL.of(puzzle.rules), puzzle.rows, puzzle.cols)
-        return Replay(taken, tuple(tiles) == goal)
-    letter = solution[taken]
+        arrived = tuple(tiles) == goal or is_reached(tiles, goal)
+        return solution, Replay(move_count(solution, metric), arrived)
+    legal, letter = solution[:taken], solution[taken]
+    if metric == MULTI:
+        legal = legal.rstrip(letter)  # a slide that goes too far is illegal as a whole
     if letter in EDGES:
-        return Replay(taken, False, f"{letter} takes the blank off the {EDGES[letter]}")
-    return Replay(taken, False, f"{letter!r} is not one of U, D, L and R")
+        fault = f"{letter} takes the blank off the {EDGES[letter]}"
+    else:
+        fault = f"{letter!r} is not one of U, D, L and R"
+    return legal, Replay(move_count(legal, metric), False, fault)
 
 
 def replay_written(boards: Puzzles, solutions: Sequence[Written]) -> list[Replay]:
@@ -57,8 +70,26 @@ def replay_written(boards: Puzzles, solutions: Sequence[Written]) -> list[Replay
 
 
 def legal_part(board: Puzzle, written: Written) -> str:
-    letters, _ = _explained(board, written)
-    return letters[: follow(list(tiles_of(board.text)), board.cols, letters)]
+    return _explained(board, written)[0]
+
+
+def first_wasted_move(puzzle: Puzzle, solution: str, answer: int) -> int | None:
+    """For a solution that arrives. A wasted move is never made good, so halving finds the first."""
+    moves = moves_in(solution, METRIC.of(puzzle.rules))
+    if replay(puzzle, solution).fault or len(moves) <= answer:
+        return None
+    good, bad = 0, answer + 1
+    while bad - good > 1:
+        made = (good + bad) // 2
+        board = puzzle._replace(text=notation.after_steps("".join(moves[:made]), puzzle.text))
+        rest = KINDS[puzzle.kind].solve(Puzzles.of([board]), Budget(WASTED_MOVE_SECONDS))[0]
+        if made + rest.lower_bound > answer:
+            bad = made
+        elif rest.answer == answer - made:
+            good = made
+        else:
+            return None
+    return bad
 
 
 def _plain(written: Written, side: int) -> tuple[str, str]:
@@ -73,14 +104,14 @@ def _plain(written: Written, side: int) -> tuple[str, str]:
 
 
 def _explained(board: Puzzle, written: Written) -> tuple[str, Replay]:
-    """The blank's directions as far as they could be read, and what came of them."""
-    may_be_boards = written.text.strip("UDLR")
-    if may_be_boards and (read := notation.from_boards(written.text, board.text)):
+    """The blank's directions as far as they are legal, and what came of them."""
+    may_be_boards, metric = written.text.strip("UDLR"), METRIC.of(board.rules)
+    if may_be_boards and (read := notation.from_boards(written.text, board.text, metric)):
         return _as_far_as(board, *read)
     solution, moves = _plain(written, max(board.rows, board.cols))
     if moves != "numbers":
         return _by_directions(board, solution, moves)
-    found = _as_far_as(board, *notation.from_numbers(solution, board.text))
+    found = _as_far_as(board, *notation.from_numbers(solution, board.text, metric))
     if found[1].fault and written.notation != "numbers" and _COUNT_FIRST.match(solution):
         # 3U2L looks like tiles with their directions, and may be directions with their counts.
         counted = _explained(board, written._replace(text=_COUNT_FIRST.sub(r"\2\1 ", solution)))
@@ -89,25 +120,28 @@ def _explained(board: Puzzle, written: Written) -> tuple[str, Replay]:
 
 
 def _as_far_as(board: Puzzle, letters: str, fault: str) -> tuple[str, Replay]:
-    return letters, Replay(len(letters), False, fault) if fault else replay(board, letters)
+    if not fault:
+        return _followed(board, letters)
+    return letters, Replay(move_count(letters, METRIC.of(board.rules)), False, fault)
 
 
 def _by_directions(board: Puzzle, solution: str, moves: str) -> tuple[str, Replay]:
     reversed_letters = notation.opposite(solution)
     meant, other = (reversed_letters, solution) if moves == "tile" else (solution, reversed_letters)
-    found = replay(board, meant)
+    legal, found = _followed(board, meant)
     if not found.fault:
-        return meant, found
-    fault = found.fault
-    if moves == "tile" and solution[found.length] in "UDLR":
-        fault = f"no tile can move {solution[found.length]}"
+        return legal, found
+    fault, letter = found.fault, solution[len(legal)]
+    if moves == "tile" and letter in "UDLR":
+        is_too_far = not replay(board, meant[: len(legal) + 1]).fault
+        fault = f"{'too few tiles' if is_too_far else 'no tile'} can move {letter}"
     if replay(board, other).arrived:
         fault += f" (the moves solve it with --moves {_OTHER_SIDE[moves]})"
-    return meant, found._replace(fault=fault)
+    return legal, found._replace(fault=fault)
 
 
 def follow(tiles: list[int], cols: int, solution: str) -> int:
-    """Make the moves in place, up to the first illegal one. Returns how many were made."""
+    """Make the steps in place, up to the first illegal one. Returns how many were made."""
     letters, blank = solution.encode("ascii", "replace"), tiles.index(0)
     if len(letters) < WORTH_COMPILING:
         return _slide(tiles, blank, cols, letters)

@@ -9,20 +9,17 @@ from puzzlemill.solvers import interpreter
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.columns import Array, Texts
-from puzzlemill.solvers.puzzles import Puzzle, Puzzles
+from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.sliding import complete, lines, shallow
 from puzzlemill.solvers.sliding.arrays import boards_of, by_shape, goals_at, groups
 from puzzlemill.solvers.sliding.complete import solve as small
 from puzzlemill.solvers.sliding.complete import table
 from puzzlemill.solvers.sliding.cost import PATTERN_CELLS
-from puzzlemill.solvers.sliding.goals import text_of, tiles_of
-from puzzlemill.solvers.sliding.replay import follow, replay
 from puzzlemill.solvers.sliding.symmetry import Frame, orientation_of
 
 # What a process tries without pattern tables, as long as their search is not compiled.
 FIRST_BOARDS = 4
 FIRST_WORK, FIRST_SECONDS = 80_000_000, 5.0  # that much work takes less than that long
-WASTED_MOVE_SECONDS = 0.5  # for each board that is tried; someone is waiting
 
 
 def solve(puzzles: Puzzles, budget: Budget) -> Answers:
@@ -34,25 +31,6 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
             if budget.turn_is_over:
                 break
     return Answers.gather(len(puzzles), parts)
-
-
-def first_wasted_move(puzzle: Puzzle, solution: str, answer: int) -> int | None:
-    """For a solution that arrives. A wasted move is never made good, so halving finds the first."""
-    if replay(puzzle, solution).length != len(solution) or len(solution) <= answer:
-        return None
-    good, bad = 0, answer + 1
-    while bad - good > 1:
-        made, tiles = (good + bad) // 2, list(tiles_of(puzzle.text))
-        follow(tiles, puzzle.cols, solution[:made])
-        board = Puzzles.of([puzzle._replace(text=text_of(tiles, puzzle.cols))])
-        rest = solve(board, Budget(WASTED_MOVE_SECONDS))[0]
-        if made + rest.lower_bound > answer:
-            bad = made
-        elif rest.answer == answer - made:
-            good = made
-        else:
-            return None
-    return bad
 
 
 def _parts(puzzles: Puzzles, budget: Budget) -> Iterator[tuple[Array, Answers]]:

@@ -1,6 +1,6 @@
 """A line for each puzzle in a judge's words, and solutions in the notation that was asked for."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any
 
 from puzzlemill.formats.layout import Layout
@@ -53,12 +53,19 @@ def warning_of_unproven(pages: Iterable[Page], note: Note) -> Iterator[Page]:
 def in_notation(page: Page, notation: str) -> Page:
     if notation == STORED_NOTATION:
         return page
-    kinds = {name: kind for name, kind in KINDS.items() if notation in kind.notations}
-    solutions = [
-        kinds[kind].in_notation(text, moves, notation) if moves and kind in kinds else moves
-        for kind, text, moves in zip(page.kind, page.puzzle, page.solution, strict=True)
-    ]
-    return Page(**vars(page) | {"solution": solutions})
+    kinds = [kind for kind in KINDS.values() if notation in kind.notations]
+
+    def rewritten(name: str, by_kind: Mapping[str, Callable[[str, str, str], str]]) -> list[Any]:
+        return [
+            by_kind[kind](text, moves, notation) if moves and kind in by_kind else moves
+            for kind, text, moves in zip(page.kind, page.puzzle, page.column(name), strict=True)
+        ]
+
+    columns = {"solution": rewritten("solution", {k.name: k.in_notation for k in kinds})}
+    if any(page.column("next_moves")):
+        by_kind = {kind.name: kind.next_moves_in_notation for kind in kinds}
+        columns["next_moves"] = rewritten("next_moves", by_kind)
+    return Page(**vars(page) | columns)
 
 
 def _line(result: dict[str, Any], chosen: str) -> str:
