@@ -94,11 +94,23 @@ class Assumption(NamedTuple):
     as_written: str
 
 
+class Doubt(NamedTuple):
+    """A fault that an unusual goal may excuse, such as a repeated tile."""
+
+    fault: str  # why the puzzle is invalid under a usual goal
+    notes: tuple[str, ...] = ()  # for the user, if its goal does excuse it
+
+
+class GoalFault(Fault):
+    """A fault of an unusual goal, or of a puzzle under one. It is reported ahead of a `Doubt`."""
+
+
 class Parsed(NamedTuple):
     text: str  # the one-line form
     rows: int
     cols: int
     assumption: Assumption | None = None
+    doubt: Doubt | None = None
 
 
 class Sample(NamedTuple):
@@ -145,7 +157,17 @@ class Kind(ABC):
 
     @abstractmethod
     def parse(self, value: object, context: ParseContext) -> Parsed:
-        """The puzzle in its one-line form. Raises `Fault` with the cause if it is not valid."""
+        """The puzzle in its one-line form. Raises `Fault` with the cause if it is not valid.
+
+        Its goal may be found later in the file, so a fault that a goal may excuse is a `Doubt`.
+        """
+
+    def is_usual_goal(self, goal: str) -> bool:
+        """Whether the puzzles that are valid under it are those that parse without a doubt."""
+        return True
+
+    def check_against(self, text: str, goal: str) -> None:  # noqa: B027
+        """Raises `GoalFault` unless a parsed puzzle is valid under an unusual goal of its size."""
 
     def is_puzzle(self, value: object) -> bool:
         """Whether a value is surely a valid puzzle. Readers find a file's layout by asking this."""
@@ -170,7 +192,8 @@ class Kind(ABC):
 
         `written` has a line of text or a row of integers for each puzzle, and `model` was parsed
         from the one at `row`. The result is the rows taken, and a matrix of bytes with the
-        one-line form and a newline for each. Other rows are parsed one at a time.
+        one-line form and a newline for each. They are valid under the model's goal, and if that
+        is unusual they may be padded with NUL. Other rows are parsed one at a time.
         """
         return None
 

@@ -10,7 +10,9 @@ import numpy as np
 
 from puzzlemill.solvers.columns import NEWLINE, Array
 from puzzlemill.solvers.puzzles import Puzzle
-from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles, text_of, tiles_of
+from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles, is_ordinary, text_of, tiles_of
+from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.solvers.sliding.tile_counts import named_tiles
 
 _MAX_CELLS = 1000  # so that a tile has three digits at most
 
@@ -22,28 +24,37 @@ _BLANK = re.compile(rb"[xX_.*]")
 
 def boards_like(model: Puzzle, row: int, written: bytes | Array) -> tuple[Array, Array] | None:
     """See `Kind.parse_like`."""
-    tiles = tiles_of(model.text)
-    if len(tiles) > _MAX_CELLS:
+    tiles, goal = tiles_of(model.text), GOAL.of(model.rules)
+    if max(len(tiles) - 1, *tiles) >= _MAX_CELLS:
         return None
     if isinstance(written, bytes):
         ends = np.flatnonzero(np.frombuffer(written, np.uint8) == NEWLINE)
-        found = _written_like(written, written[ends[row - 1] + 1 if row else 0 : ends[row]], tiles)
+        line = written[ends[row - 1] + 1 if row else 0 : ends[row]]
+        # Under a goal that is not ordinary, the size of a board does not bound its numbers.
+        has_digit_rows = max(tiles) < 10 and re.search(rb"\d\d", line) is not None
+        one_digit = len(tiles) <= _ONE_DIGIT_CELLS if is_ordinary(goal) else has_digit_rows
+        found = _written_like(written, line, tiles, one_digit)
     else:
         is_model = tuple(written[row].tolist()) == tiles
         found = (np.arange(len(written)), written) if is_model else None
     if found is None:
         return None
-    rows, boards = _only_boards(*found)
-    return rows, _one_line_forms(boards, model.cols)
+    if is_ordinary(goal):
+        rows, boards = _only_boards(*found)
+        return rows, _one_line_forms(boards, model.cols)
+    highest = 9 if isinstance(written, bytes) and one_digit else _MAX_CELLS - 1
+    rows, boards = _only_boards_for(goal, highest, *found)
+    return rows, _padded_forms(boards, model.cols, int(boards.max(initial=0)))
 
 
 def goals_like(
     model: bytes, goal: str, lines: list[bytes], rows: int, cols: int
 ) -> dict[bytes, str]:
     """See `Rule.fit_like`."""
-    if goal in GOAL_NAMES or rows * cols > _MAX_CELLS:
+    if goal in GOAL_NAMES or rows * cols > _MAX_CELLS or not is_ordinary(goal):
         return {}
-    found = _written_like(b"\n".join([*lines, b""]), model, tiles_of(goal))
+    tiles = tiles_of(goal)
+    found = _written_like(b"\n".join([*lines, b""]), model, tiles, len(tiles) <= _ONE_DIGIT_CELLS)
     if found is None:
         return {}
     places, goals = _only_boards(*found)
@@ -54,12 +65,13 @@ def goals_like(
     return dict(zip(map(lines.__getitem__, places.tolist()), texts, strict=True))
 
 
-def _written_like(text: bytes, model: bytes, tiles: tuple[int, ...]) -> tuple[Array, Array] | None:
+def _written_like(
+    text: bytes, model: bytes, tiles: tuple[int, ...], one_digit: bool
+) -> tuple[Array, Array] | None:
     """The lines that differ from the model in their numbers only, and those numbers.
 
-    None unless the numbers in the model are just these tiles.
+    None unless the numbers in the model are just these tiles. With `one_digit`, each digit is one.
     """
-    one_digit = len(tiles) <= _ONE_DIGIT_CELLS
     if not re.search(rb"(?<![1-9])0" if not one_digit else b"0", model):
         blank = _BLANK.search(model)
         if not blank or (not one_digit and re.search(rb"[xX_.*](\d|[xX_.*]|(?<=\d.))", text)):
@@ -91,19 +103,36 @@ def _only_boards(rows: Array, tiles: Array) -> tuple[Array, Array]:
     return (rows, tiles) if valid.all() else (rows[valid], tiles[valid])
 
 
+def _only_boards_for(goal: str, highest: int, rows: Array, tiles: Array) -> tuple[Array, Array]:
+    """Those that `tile_counts.fault_of_board` passes, and that have no tile above `highest`."""
+    cells = np.ascontiguousarray(tiles.T)
+    valid = (cells.min(axis=0) >= 0) & (cells.max(axis=0) <= highest)
+    valid &= (cells == 0).sum(axis=0, dtype=np.uint16) == 1
+    for tile, times in named_tiles(goal).items():
+        valid &= (cells == tile).sum(axis=0, dtype=np.uint16) >= times
+    return (rows, tiles) if valid.all() else (rows[valid], tiles[valid])
+
+
 def _one_line_forms(tiles: Array, cols: int) -> Array:
-    """A row of bytes for each valid board, newline included. They are all of one length."""
+    """A row of bytes for each ordinary board, newline included. They are all of one length."""
     count, cells = tiles.shape
-    digits = len(str(cells - 1))
+    text = _padded_forms(tiles, cols, cells - 1)
+    return text if cells <= _ONE_DIGIT_CELLS else np.asarray(text[text != 0].reshape(count, -1))
+
+
+def _padded_forms(tiles: Array, cols: int, highest: int) -> Array:
+    """A row of bytes for each board, with NUL before a tile that is shorter than `highest`."""
+    count, cells = tiles.shape
+    digits = len(str(highest))
     spaced = text_of([10 ** (digits - 1)] * cells, cols).encode() + b"\n"
     text = np.tile(np.frombuffer(spaced, np.uint8), (count, 1))
     if digits == 1:
         text[:, : 2 * cells : 2] = tiles + _ZERO
         return text
-    spelled = "".join(str(tile).rjust(digits, "\0") for tile in range(cells)).encode()
-    for place, digit_of in enumerate(np.frombuffer(spelled, np.uint8).reshape(cells, digits).T):
+    spelled = "".join(str(tile).rjust(digits, "\0") for tile in range(highest + 1)).encode()
+    for place, digit_of in enumerate(np.frombuffer(spelled, np.uint8).reshape(-1, digits).T):
         text[:, place : (digits + 1) * cells : digits + 1] = digit_of[tiles]
-    return np.asarray(text[text != 0].reshape(count, -1))
+    return text
 
 
 def _numbers_joined(data: Array) -> Array:

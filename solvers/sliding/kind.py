@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Mapping, Sequence
 from importlib import import_module
 from types import MappingProxyType
@@ -19,7 +20,7 @@ from puzzlemill.solvers.kinds import (
 )
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
-from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, tiles_of
+from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
 from puzzlemill.solvers.sliding.metrics import SINGLE, first_move, parse_metric
 from puzzlemill.solvers.sliding.notation import (
     NOTATIONS,
@@ -58,7 +59,8 @@ GOAL = Rule(
     "goal",
     str,
     DEFAULT_GOAL,
-    "Where a board's tiles end: blank-last (the default), blank-first, snail, or a board.",
+    "Where a board's tiles end: blank-last (the default), blank-first, snail, or a board. "
+    "There a repeated number means tiles that are alike, and ? means any tile.",
     describe="goal {}".format,
     in_every_result=True,
     parse=parser.parse_goal,
@@ -132,6 +134,8 @@ class Sliding(Kind):
     )
 
     parse = staticmethod(parser.parse_board)
+    is_usual_goal = staticmethod(functools.lru_cache(maxsize=256)(is_ordinary))
+    check_against = staticmethod(parser.check_board)
     parse_like = lazy.Method(lambda: bulk_parser.boards_like)
     hint = lazy.Method(lambda: hints.goal_hint)
     cost = lazy.Method(lambda: cost.cost)

@@ -1,13 +1,19 @@
-"""Reads one board or one goal, however it is written."""
+"""Reads one board or one goal, however it is written.
+
+A board is first read as an ordinary one, with each tile once. If that fails it is read again
+*loosely*: with repeats, and with `?` in case it is the goal of another board. Its goal, which may
+be found later, then decides whether it is valid.
+"""
 
 import functools
 import math
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, NamedTuple
 
-from puzzlemill.solvers.kinds import Assumption, ParseContext, Parsed
+from puzzlemill.solvers.kinds import Assumption, Doubt, GoalFault, ParseContext, Parsed
 from puzzlemill.solvers.literals import (
     LIST_OPENERS,
     Fault,
@@ -18,7 +24,15 @@ from puzzlemill.solvers.literals import (
     quoted,
     whole_number,
 )
-from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_label, text_of, tiles_of
+from puzzlemill.solvers.sliding.goals import (
+    ANY,
+    GOAL_NAMES,
+    goal_label,
+    is_ordinary,
+    text_of,
+    tiles_of,
+)
+from puzzlemill.solvers.sliding.tile_counts import fault_of_board, fault_of_goal
 
 MAX_BOARD_CELLS = 40_000
 
@@ -30,6 +44,9 @@ _MAX_TEXT = 16 * MAX_BOARD_CELLS
 _TOO_BIG = f"the board is over the limit of {MAX_BOARD_CELLS:,} cells"
 _MAX_DIGITS = 10
 _DIGITS = re.compile(r"[0-9xX_.*]+")
+_LOOSE_DIGITS = re.compile(r"[0-9xX_.*?]{2,}(?<!\.0)")
+_ROW_END = re.compile(r"[/\n;|]")
+_LONE_ANY = re.compile(r"(?<![^\s,;|/])\?(?![^\s,;|/])")
 _KEPT_AS_TEXT = re.compile(r"'(\d+)|=\"(\d+)\"")  # so that a spreadsheet keeps a leading 0
 _COMMON: dict[str, int] = {str(tile): tile for tile in range(256)} | dict.fromkeys(_BLANKS, 0)
 
@@ -43,11 +60,27 @@ class Drawing(NamedTuple):
 
 
 def parse_board(value: object, context: ParseContext) -> Parsed:
+    try:
+        return _ordinary_board(value, context)
+    except Fault as fault:
+        notes: list[str] = []
+        aside = ParseContext(context.own_size, context.default_size, notes.append)
+        try:
+            drawing, rows, cols = _shaped(value, aside, loose_drawing_of)
+        except Fault:
+            raise fault from None
+        doubt = Doubt(str(fault), (*notes, drawing.remark) if drawing.remark else tuple(notes))
+        return Parsed(text_of(drawing.tiles, cols), rows, cols, doubt=doubt)
+
+
+def _shaped(
+    value: object, context: ParseContext, read: Callable[[object, int | None], Drawing]
+) -> tuple[Drawing, int, int]:
     """A flat list takes its shape from the record's size, else from `--size`, else its length."""
     size, option = context.own_size, context.default_size
-    drawing = drawing_of(value, _cells(size or option))
+    drawing = read(value, _cells(size or option))
     if size and not drawing.shape and _cells(size) != len(drawing.tiles):
-        drawing = drawing_of(value, _cells(option))
+        drawing = read(value, _cells(option))
     if size and _cells(size) == len(drawing.tiles) and drawing.shape in (None, size):
         context.used_own_size = True
         rows, cols = size
@@ -59,6 +92,11 @@ def parse_board(value: object, context: ParseContext) -> Parsed:
         rows, cols = _shape_of_flat(len(drawing.tiles), option)
         if rows != cols and not option:
             context.note(_SIX_CELLS)
+    return drawing, rows, cols
+
+
+def _ordinary_board(value: object, context: ParseContext) -> Parsed:
+    drawing, rows, cols = _shaped(value, context, drawing_of)
     tiles = _checked(drawing.tiles)
     if drawing.remark:
         context.note(drawing.remark)
@@ -82,9 +120,29 @@ def parse_goal(value: object) -> str:
         drawing = drawing_of(value)
         tiles = _checked(drawing.tiles)
     except Fault as fault:
-        names = ", ".join(GOAL_NAMES)
-        raise Fault(f"the goal {quoted(value)} is not {names} or a board: {fault}") from None
-    return text_of(tiles, drawing.shape[1]) if drawing.shape else " ".join(map(str, tiles))
+        drawing = _loose_goal(value, fault)
+        tiles = drawing.tiles
+    if drawing.shape:
+        return text_of(tiles, drawing.shape[1])
+    return text_of(tiles, len(tiles)).removesuffix("/")
+
+
+def _loose_goal(value: object, as_ordinary: Fault) -> Drawing:
+    """A goal with repeats or `?`. One that has neither keeps the fault that it was found with."""
+    refusal = f"the goal {quoted(value)} is not {', '.join(GOAL_NAMES)} or a board"
+    try:
+        drawing = loose_drawing_of(value)
+    except Fault as fault:
+        if _count_of_any(value):
+            raise GoalFault(f"{refusal}: {fault}") from None
+        raise Fault(f"{refusal}: {as_ordinary}") from None
+    tiles = drawing.tiles
+    if ANY not in tiles and len(set(tiles)) == len(tiles):
+        raise Fault(f"{refusal}: {as_ordinary}")
+    if cause := fault_of_goal(tiles):
+        may_be_a_slip = ANY not in tiles and tiles.count(0) != 1
+        raise GoalFault(f"{refusal}: {as_ordinary if may_be_a_slip else cause}")
+    return drawing
 
 
 @functools.lru_cache(maxsize=256)
@@ -96,8 +154,15 @@ def goal_for(goal: str, rows: int, cols: int) -> str:
     height = goal.rstrip("/").count("/") + 1
     if len(tiles) != rows * cols or ("/" in goal and height != rows):
         shape = f"is {height}x{len(tiles) // height}" if "/" in goal else f"has {len(tiles)} cells"
-        raise Fault(f"the goal {shape}, but the board is {rows}x{cols}")
+        fault = Fault if is_ordinary(goal) else GoalFault
+        raise fault(f"the goal {shape}, but the board is {rows}x{cols}")
     return goal_label(tiles, rows, cols)
+
+
+def check_board(text: str, goal: str) -> None:
+    """See `Kind.check_against`."""
+    if cause := fault_of_board(tiles_of(text), goal):
+        raise GoalFault(cause)
 
 
 def tiles_if_any(value: object) -> list[int]:
@@ -123,6 +188,74 @@ def drawing_of(value: object, cells: int | None = None) -> Drawing:
     if (number := whole_number(value)) is not None and 0 <= number < 10**_MAX_DIGITS:
         return _from_text(str(number), cells)
     raise Fault(f"{quoted(value)} is not a board")
+
+
+def loose_tiles_if_any(value: object) -> list[int]:
+    try:
+        return loose_drawing_of(value).tiles
+    except Fault:
+        return []
+
+
+def loose_drawing_of(value: object, cells: int | None = None) -> Drawing:
+    """As `drawing_of`, with `ANY` for `?`, and with guesses that need no tile to be unique."""
+    if isinstance(value, str) and len(value) <= _MAX_TEXT:
+        value = plain(value).strip()
+        if value.startswith(LIST_OPENERS):
+            value = list_in(value)
+    if digits := _digit_rows(value):
+        drawing = None
+        with suppress(Fault):
+            drawing = drawing_of(value, cells)
+        if drawing is None or (drawing.shape and 0 not in drawing.tiles):
+            return _loose_drawing(digits)
+    drawing = _loose_drawing(value, cells)
+    tiles = drawing.tiles
+    is_digits = not isinstance(value, list | tuple) and str(value).removesuffix(".0").isdigit()
+    is_one_short = len(tiles) + 1 in ((cells,) if cells else (6, 9))
+    if is_digits and is_one_short and 0 not in tiles:
+        return Drawing([0, *tiles], None, _ZERO_RESTORED)
+    return drawing
+
+
+def _loose_drawing(value: object, cells: int | None = None) -> Drawing:
+    marks = _count_of_any(value)
+    drawing = drawing_of(_with_any(value) if marks else value, cells)
+    if not drawing.tiles or len(drawing.tiles) > MAX_BOARD_CELLS:
+        raise Fault(_TOO_BIG if drawing.tiles else "the board is empty")
+    if drawing.tiles.count(ANY) != marks:
+        raise Fault(f"tile {ANY} is out of range")
+    return drawing
+
+
+def _digit_rows(value: object) -> list[Any]:
+    """The cells, if each is one character: in rows, or flat for one word. Otherwise none."""
+    if isinstance(value, str) and len(value) <= _MAX_TEXT:
+        if _LOOSE_DIGITS.fullmatch(value):
+            return list(value)
+        value = [row.strip() for row in _ROW_END.split(value.removesuffix("/"))]
+    if isinstance(value, list | tuple) and all(
+        isinstance(row, str) and len(row) <= MAX_BOARD_CELLS and _LOOSE_DIGITS.fullmatch(row)
+        for row in value
+    ):
+        return list(map(list, value)) if sum(map(len, value)) <= MAX_BOARD_CELLS else []
+    return []
+
+
+def _count_of_any(value: object, depth: int = 0) -> int:
+    if isinstance(value, list | tuple) and depth < 2 and len(value) <= MAX_BOARD_CELLS:
+        return sum(_count_of_any(item, depth + 1) for item in value)
+    return plain(value).count("?") if isinstance(value, str) and len(value) <= _MAX_TEXT else 0
+
+
+def _with_any(value: object, depth: int = 0) -> object:
+    """The same value with the number `ANY` for each `?` that is a cell of its own."""
+    if isinstance(value, list | tuple) and depth < 2:
+        return [_with_any(item, depth + 1) for item in value]
+    if not isinstance(value, str):
+        return value
+    # With a sign, the number cannot pass for a row of five digits.
+    return _LONE_ANY.sub(f"+{ANY}", plain(value))
 
 
 def is_board(tiles: list[int]) -> bool:

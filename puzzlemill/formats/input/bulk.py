@@ -183,6 +183,7 @@ def _clauses(rule: Rule[Any], column: Column, model: Puzzle, origin: Origin) -> 
     lines = values.lines_of(column).split(b"\n")[:-1]
     distinct = dict(zip(lines, column, strict=True))
     clauses: dict[bytes, str] = {}
+    kind = KINDS[model.kind]
     tries = _MODELS_TRIED if len(distinct) > MIN_RECORDS else 0
     for line, written in distinct.items():
         if line in clauses:
@@ -191,9 +192,10 @@ def _clauses(rule: Rule[Any], column: Column, model: Puzzle, origin: Origin) -> 
             value = records.rule_value(rule, written, origin)
             if value is None or (origin.options.goal_column and is_empty(written)):
                 raise Fault("the rule is missing")
-            clauses[line] = rule.clause(
-                rule.fit(value, model.rows, model.cols) if rule.fit else value
-            )
+            fitted = rule.fit(value, model.rows, model.cols) if rule.fit else value
+            if rule is kind.goal_rule and not _admits_the_same(kind, fitted, rule.of(model.rules)):
+                raise Fault("the puzzle was checked against the model's goal only")
+            clauses[line] = rule.clause(fitted)
         except Fault:
             clauses[line] = _AT_FAULT
             continue
@@ -202,6 +204,10 @@ def _clauses(rule: Rule[Any], column: Column, model: Puzzle, origin: Origin) -> 
             alike = rule.fit_like(line, value, list(distinct), model.rows, model.cols)
             clauses.update(zip(alike, map(rule.clause, alike.values()), strict=True))
     return list(map(clauses.__getitem__, lines))
+
+
+def _admits_the_same(kind: Kind, goal: str, other: str) -> bool:
+    return goal == other or (kind.is_usual_goal(other) and kind.is_usual_goal(goal))
 
 
 def _runs(rows: Array) -> Iterator[tuple[int, int]]:
@@ -233,7 +239,10 @@ def _records(
             return None
         ids = list(map(str if id_types == {int} else values.id_text, ids))
     count, length = texts.shape
-    lines = Texts(texts.ravel(), np.arange(0, (count + 1) * length, length))
+    if records.has_unusual_goal(match.model.puzzle):  # only then may their lengths differ
+        lines = Texts.from_lines(texts[texts != 0])
+    else:
+        lines = Texts(texts.ravel(), np.arange(0, (count + 1) * length, length))
     puzzles = Puzzles.like(match.model.puzzle, lines)
     if match.rules:
         puzzles = replace(puzzles, rules=match.rules.take(np.arange(rows.start, rows.stop)))

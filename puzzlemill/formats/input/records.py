@@ -24,6 +24,8 @@ from puzzlemill.formats.input.roles import RESULT_FIELDS, Roles, choose, result_
 from puzzlemill.solvers.kinds import (
     KINDS,
     Assumption,
+    Doubt,
+    GoalFault,
     Kind,
     ParseContext,
     Parsed,
@@ -52,6 +54,15 @@ _LINES_TRIED_AS_PAIRS = 30  # without --pairs, only to name that option
 Stated = dict[str, Any]
 
 
+class Pending(NamedTuple):
+    """A puzzle that is valid under some goals only. It is kept, since `with_goal` may bring one."""
+
+    puzzle: Puzzle
+    assumption: Assumption | None
+    doubt: Doubt | None
+    as_written: str
+
+
 class Record(NamedTuple):
     puzzle: Puzzle
     line: int
@@ -61,6 +72,7 @@ class Record(NamedTuple):
     assumption: Assumption | None = None
     part: str = ""  # follows the file's name, for a sheet of a workbook
     has_goal: bool = False  # from `with_goal`
+    pending: Pending | None = None
 
 
 Item = Record | Records  # what a reader yields: one record, or a run that was read in bulk
@@ -158,6 +170,7 @@ def from_puzzle(value: object, line: int, origin: Origin, stated: Stated | None 
     stated = {} if stated is None else stated
     size = size_of(stated["size"]) if "size" in stated else None
     context, kind = ParseContext(size, origin.options.shape, origin.remark_once), None
+    doubt = None
     try:
         if is_empty(named := stated.pop("kind", None)):
             kind = KINDS[origin.options.kind] if origin.options.kind else recognition.kind_of(value)
@@ -168,9 +181,16 @@ def from_puzzle(value: object, line: int, origin: Origin, stated: Stated | None 
         if kind is None:
             *others, last = (known.noun for known in KINDS.values())
             raise Fault(f"{quoted(value)} is not {', '.join(others)} or {last}")
-        return with_rules(kind, kind.parse(value, context), line, origin, stated)
+        doubt = (parsed := kind.parse(value, context)).doubt
+        record = with_rules(kind, parsed, line, origin, stated)
+        if doubt or has_unusual_goal(record.puzzle):
+            pending = Pending(record.puzzle, parsed.assumption, doubt, written(value))
+            record = _judged(record, pending, origin)
+        for rule in kind.rules if record.puzzle.valid else ():
+            stated.pop(rule.name, None)
+        return record
     except Fault as fault:
-        return invalid(value, line, fault, kind.name if kind else "")
+        return invalid(value, line, _first_cause(fault, doubt), kind.name if kind else "")
     finally:
         if context.used_own_size:
             del stated["size"]
@@ -178,7 +198,7 @@ def from_puzzle(value: object, line: int, origin: Origin, stated: Stated | None 
 
 def with_rules(kind: Kind, parsed: Parsed, line: int, origin: Origin, stated: Stated) -> Record:
     """Raises `Fault` if a rule is missing or cannot be used."""
-    text, rows, cols, assumption = parsed
+    text, rows, cols, assumption, _ = parsed
     clauses = []
     for rule in kind.rules:
         value = rule_value(rule, stated.get(rule.name), origin)
@@ -186,8 +206,6 @@ def with_rules(kind: Kind, parsed: Parsed, line: int, origin: Origin, stated: St
             option = f"--{rule.name.replace('_', '-')} {rule.metavar or 'VALUE'}"
             raise Fault(f"{kind.noun} needs a {rule.name}: give {option}, or a field `{rule.name}`")
         clauses.append(rule.clause(rule.fit(value, rows, cols) if rule.fit else value))
-    for rule in kind.rules:
-        stated.pop(rule.name, None)
     puzzle = Puzzle(kind.name, text, rows, cols, joined(clauses))
     return Record(puzzle, line, None, None, None, assumption)
 
@@ -198,7 +216,9 @@ def with_goal(record: Record, goal: object, origin: Origin, found_in: str = "") 
     `found_in` names the place of a goal that no option pointed to. The user is told of such a
     goal, and an option wins over it.
     """
-    rule, puzzle = goal_rule_of(record), record.puzzle
+    pending = record.pending
+    puzzle = pending.puzzle if pending else record.puzzle
+    rule = KINDS[puzzle.kind].goal_rule if puzzle.valid else None
     if rule is None:
         return record
     if found_in and rule.name in origin.options.rules:
@@ -208,13 +228,49 @@ def with_goal(record: Record, goal: object, origin: Origin, found_in: str = "") 
         value = rule.parsed(goal)
         value = rule.fit(value, puzzle.rows, puzzle.cols) if rule.fit else value
     except Fault as fault:
-        return refused(record, fault)
+        return refused(record, _first_cause(fault, pending.doubt if pending else None))
+    kind = KINDS[puzzle.kind]
+    puzzle = puzzle._replace(
+        rules=kind.rules_of(kind.rule_values(puzzle.rules) | {rule.name: value})
+    )
+    if pending or not kind.is_usual_goal(value):
+        pending = pending or Pending(puzzle, record.assumption, None, written(puzzle.text))
+        record = _judged(record, pending._replace(puzzle=puzzle), origin)
+        if not record.puzzle.valid:
+            return record
     if found_in:
         origin.remark_once(f"the {rule.name} is taken from {found_in}")
     origin.states_goals = True
+    return record._replace(puzzle=puzzle, has_goal=True)
+
+
+def has_unusual_goal(puzzle: Puzzle) -> bool:
+    if not puzzle.rules:
+        return False
     kind = KINDS[puzzle.kind]
-    rules = kind.rules_of(kind.rule_values(puzzle.rules) | {rule.name: value})
-    return record._replace(puzzle=puzzle._replace(rules=rules), has_goal=True)
+    return kind.goal_rule is not None and not kind.is_usual_goal(kind.goal_rule.of(puzzle.rules))
+
+
+def _judged(record: Record, pending: Pending, origin: Origin) -> Record:
+    """The record with the pending puzzle, as valid or invalid as the goal in its rules makes it."""
+    puzzle, assumption, doubt, as_written = pending
+    kind = KINDS[puzzle.kind]
+    try:
+        if kind.goal_rule and has_unusual_goal(puzzle):
+            kind.check_against(puzzle.text, kind.goal_rule.of(puzzle.rules))
+        elif doubt:
+            raise Fault(doubt.fault)
+    except Fault as fault:
+        record = record._replace(puzzle=puzzle._replace(text=as_written))
+        return refused(record, fault)._replace(pending=pending)
+    for note in doubt.notes if doubt else ():
+        origin.remark_once(note)
+    message = record.message if record.puzzle.valid else None
+    return record._replace(puzzle=puzzle, message=message, assumption=assumption, pending=pending)
+
+
+def _first_cause(fault: Fault, doubt: Doubt | None) -> object:
+    return doubt.fault if doubt and not isinstance(fault, GoalFault) else fault
 
 
 def with_goal_field(record: Record, fields: dict[str, Any], roles: Roles, origin: Origin) -> Record:
