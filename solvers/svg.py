@@ -26,8 +26,8 @@ FONT, LETTER_WIDTH, LINE_HEIGHT = 14, 9.6, 20
 
 
 class Figure(NamedTuple):
-    rows: int
-    cols: int
+    rows: float
+    cols: float
     elements: list[str]
     remark: str = ""  # on what the picture leaves out
 

@@ -9,7 +9,9 @@ import pytest
 
 import puzzlemill
 from puzzlemill.api.pictures import as_svg
+from puzzlemill.solvers import svg
 from tests.check.running import run
+from tests.sliding.test_replay_rules import MULTI, SLIDING, TOP_ROW, board
 from tests.web.samples import shuffled_board
 
 SVG = "{http://www.w3.org/2000/svg}"
@@ -46,6 +48,35 @@ def test_a_played_board_moves_one_tile_at_a_time_to_its_goal():
         assert start.pop(here) == number and there not in start
         start[there] = number
     assert [start[cell] for cell in sorted(start)] == [1, 2, 3, 4, 5]
+
+
+def drawn(puzzle, solution=None):
+    """The elements of the board's tiles, and of those of the goal beside it."""
+    text = svg.document(SLIDING.figure(puzzle, solution, animate=True), ["a board"])
+    groups = ElementTree.fromstring(text).find(f"{SVG}g").findall(f"{SVG}g")
+    goal = groups.pop() if "scale" in groups[-1].get("transform") else []
+    return groups, list(goal)
+
+
+def colours(tiles):
+    return [(tile.find(f"{SVG}text").text, tile.find(f"{SVG}rect").get("fill")) for tile in tiles]
+
+
+def test_the_tiles_of_one_move_slide_together():
+    tiles, goal = drawn(MULTI, "RRD")
+    animations = {t.find(f"{SVG}text").text: t.find(f"{SVG}animateTransform") for t in tiles}
+    times = {n: a.get("keyTimes").split(";") for n, a in animations.items() if a is not None}
+    assert list(times) == ["1", "2", "3"] and not goal
+    assert times["1"] == times["2"] and times["2"][2] == times["3"][1]
+
+
+def test_alike_tiles_share_a_colour_and_unnamed_ones_have_that_of_a_question_mark():
+    tiles, goal = map(colours, drawn(board("2 1 7/1 0 2/8 7 1", "1 2 1/2 1 ?/? ? 0")))
+    assert [number for number, _ in goal] == list("12121???")
+    colour_of = dict(goal)
+    assert len(set(colour_of.values())) == 3
+    assert all(colour == colour_of.get(number, colour_of["?"]) for number, colour in tiles)
+    assert len({colour for _, colour in colours(drawn(TOP_ROW)[0])}) == 4
 
 
 @pytest.mark.parametrize("animate", [False, True])

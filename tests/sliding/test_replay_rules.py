@@ -1,4 +1,4 @@
-"""Replay and the notations under the metric multi, with alike tiles, and with `?` in the goal."""
+"""Replay, notations and drawing under the metric multi, with alike tiles and with `?` goals."""
 
 from itertools import groupby
 from random import Random
@@ -172,3 +172,19 @@ def test_the_first_move_is_a_whole_slide():
 def test_a_turn_makes_twins_only_if_it_keeps_the_goal(goal, one, other, are_twins):
     keys = SLIDING.symmetry_keys(Puzzles.of([board(text, goal, "multi") for text in (one, other)]))
     assert (keys[0] == keys[1]) == are_twins
+
+
+def test_a_slide_is_drawn_as_one_step():
+    assert list(SLIDING.draw(MULTI, "RRD"))[3:] == [
+        "1. RR (tiles 1 2)    2. D (tile 3)",
+        "1 2 _                1 2 3",
+        "4 5 3                4 5 _",
+    ]
+    row = board(one_line(tuple(range(30)), 30), metric="multi")
+    lines = list(SLIDING.draw(row, ("R" * 29 + "L" * 29) * 500))
+    assert lines[3].startswith("1. R29 (29 tiles)") and max(map(len, lines)) <= 100
+    assert lines[-3].startswith("1,000. L29") and lines[-2].startswith(" _  1  2")
+
+
+def test_a_goal_without_a_name_is_drawn():
+    assert list(SLIDING.draw(TOP_ROW, None))[2:] == ["", "The goal:", "1 2 3", "? ? ?"]
