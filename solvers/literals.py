@@ -11,6 +11,7 @@ import re
 from decimal import Decimal, InvalidOperation
 from typing import Any
 
+EXACT_IN_A_FLOAT = 2**53  # a float holds every integer up to this
 MAX_NESTING = 100
 MAX_PARTS = 2_000_000  # lists, objects or cells in a record; each costs far more than its text
 
@@ -35,7 +36,6 @@ _NUMBER = re.compile(r"[-+]?\d{1,40}(\.\d{0,40})?([eE][-+]?\d{1,2})?", re.ASCII)
 _SIZE = re.compile(r"[\[(]?(\d{1,9})\s*[xX*,]\s*(\d{1,9})[\])]?", re.ASCII)
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 _TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-_EXACT_FLOATS = 2**53
 
 
 class Fault(Exception):
@@ -119,7 +119,7 @@ def whole_number(value: object) -> int | None:
     # Above 2**53 a float has lost its last digits, and so has a spreadsheet's 1.23457E+17.
     # A round number such as 1e18 is taken at its word.
     inexact = isinstance(value, numbers.Real) or "e" in text.lower()
-    rounded = inexact and abs(number) >= _EXACT_FLOATS and len(str(int(number)).strip("-0")) > 3
+    rounded = inexact and abs(number) >= EXACT_IN_A_FLOAT and len(str(int(number)).strip("-0")) > 3
     return None if rounded or number != int(number) else int(number)
 
 
@@ -147,7 +147,7 @@ def is_empty(value: object) -> bool:
 
 def _decimal(text: str) -> float | Numeral:
     number = float(text)
-    return number if repr(number) == text and abs(number) < 2**53 else Numeral(text)
+    return number if repr(number) == text and abs(number) < EXACT_IN_A_FLOAT else Numeral(text)
 
 
 def non_finite(text: str) -> Numeral | None:

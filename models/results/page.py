@@ -2,7 +2,7 @@
 
 import json
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, Self
 
 from puzzlemill.models.results.fields import DECLARED, Stored
 
@@ -15,7 +15,10 @@ class Page(SimpleNamespace):
     """Some thousands of results, with a list for each field. `extra` holds JSON texts."""
 
     def __len__(self) -> int:
-        return len(self.position)
+        return len(next(iter(vars(self).values())))
+
+    def take(self, rows: slice) -> Self:
+        return type(self)(**{name: cells[rows] for name, cells in vars(self).items()})
 
     def column(self, name: str) -> list[Any]:
         """All null for a rule that no result on this page has."""

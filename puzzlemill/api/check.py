@@ -19,8 +19,8 @@ from puzzlemill.formats.claims.answer_sheet import AnswerSheet
 from puzzlemill.formats.claims.columns import ClaimColumns
 from puzzlemill.formats.claims.options import CheckOptions
 from puzzlemill.formats.claims.spool import FIRST, Spool
+from puzzlemill.formats.exact_json import json_text, json_texts
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.output.exact_json import json_text, json_texts
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import storable

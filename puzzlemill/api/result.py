@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import make_dataclass
 from typing import Any
 
+from puzzlemill.formats.exact_json import parse_objects, printable_float
 from puzzlemill.formats.layout import Layout, all_fields
-from puzzlemill.formats.output.exact_json import parse_objects, printable_float
 from puzzlemill.models.results.fields import CHECK_FIELDS, FIELDS, CheckedResult, Result
 from puzzlemill.models.results.page import Page
 

@@ -9,8 +9,7 @@ from puzzlemill.api.backend import Backend
 from puzzlemill.api.filters import EVERYTHING, Page, Query
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.api.status import status_of
-from puzzlemill.formats.output import Layout
-from puzzlemill.formats.output.judge import in_notation
+from puzzlemill.formats.output import Layout, in_notation
 from puzzlemill.models import batches
 from puzzlemill.models.results import exports
 from puzzlemill.solvers.kinds import STORED_NOTATION

@@ -216,7 +216,7 @@ def _report_unstored(
 
     time_limit, fields = terms["time_limit"], terms["fields"]
     batches = [UnstoredBatch(each.records(), time_limit, REPORTER, fields) for each in submissions]
-    layout = replace(batches[0].layout, total=None, more="add --to jsonl, or -o FILE")
+    layout = replace(batches[0].layout, total=None)
     pages = (page for batch in batches for page in batch.pages(checks.cores(workers)))
     if by or (len(submissions) > 1 and output.is_for_people):
         deque(pages, 0)

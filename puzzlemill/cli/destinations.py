@@ -6,14 +6,33 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
 import click
 
-from puzzlemill.errors import PuzzlemillError
+from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.formats.guard import Guard
+
+
+def file_named(option: str | None) -> Path | None:
+    """The file that `-o` names. None is standard output."""
+    return None if option is None or option == "-" else Path(option)
+
+
+def format_for(
+    to: str | None, file: Path | None, extensions: Mapping[str, Sequence[str]], for_judge: bool
+) -> str | None:
+    """`--to`, else the format of the file's extension, else the judges' if an option implies it."""
+    if to is None and file is not None:
+        to = next((name for name, ends in extensions.items() if file.suffix.lower() in ends), None)
+        if to is None and not for_judge:
+            known = ", ".join(ends[0] for ends in extensions.values() if ends)
+            raise InputError(f"the name {file} gives no format: end it in {known}, or add --to")
+    if to == "parquet" and file is None and sys.stdout.isatty():
+        raise InputError("Parquet is not for a terminal: add -o FILE")
+    return to or ("judge" if for_judge else None)
 
 
 def check_harmless(file: Path | None, guard: Guard, option: str = "-o") -> None:
@@ -23,7 +42,7 @@ def check_harmless(file: Path | None, guard: Guard, option: str = "-o") -> None:
         return
     if file is not None:
         raise click.UsageError(f"{option} would write over {victim}; choose another place")
-    # After `solve . > new.csv` the shell's empty file is in the input folder, and no loss.
+    # In `solve . > new.csv` the shell has put an empty file among the inputs. Writing it is safe.
     if guard.is_database(sys.stdout) or os.fstat(sys.stdout.fileno()).st_size:
         raise click.UsageError(f"standard output would write over {victim}; send it elsewhere")
 
@@ -45,13 +64,13 @@ def check_writable(file: Path | None, folder: Path | None) -> None:
 
 
 def write_to(file: Path | None, pieces: Iterable[bytes]) -> None:
-    with writing(file or "standard output"), opened(file) as stream:
+    with writing(file or "standard output"), _opened(file) as stream:
         stream.writelines(pieces)
         stream.flush()
 
 
 @contextlib.contextmanager
-def opened(file: Path | None) -> Iterator[BinaryIO]:
+def _opened(file: Path | None) -> Iterator[BinaryIO]:
     """A file appears whole or not at all."""
     if file is None:
         sys.stdout.flush()

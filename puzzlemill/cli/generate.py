@@ -1,8 +1,6 @@
 """`generate`: new puzzles, written to a file or a folder."""
 
 import re
-import shutil
-import sys
 import tempfile
 from collections.abc import Iterable
 from pathlib import Path
@@ -11,8 +9,16 @@ from typing import Any
 import click
 
 from puzzlemill.api.generate import blocks_of, layout_named, request_of
-from puzzlemill.cli.destinations import check_harmless, check_writable, opened, writing
+from puzzlemill.cli.destinations import (
+    check_harmless,
+    check_writable,
+    file_named,
+    format_for,
+    write_to,
+    writing,
+)
 from puzzlemill.cli.options import rule_options, workers_option, wrong_usage
+from puzzlemill.cli.output import EXTENSIONS
 from puzzlemill.cli.terminal import REPORTER, note, plural
 from puzzlemill.errors import InputError
 from puzzlemill.formats.guard import Guard
@@ -20,6 +26,7 @@ from puzzlemill.formats.output import WriteOptions, generated
 from puzzlemill.solvers.generator.request import MAX_COUNT, SORTS, Request
 from puzzlemill.solvers.kinds import KINDS, JudgeLayout
 
+_EXTENSIONS = {n: ends for n, ends in EXTENSIONS.items() if ends} | {"judge": (".in", ".txt")}
 _FRACTION = click.FloatRange(0, 1)
 _COUNT = click.IntRange(1, MAX_COUNT)
 _LAYOUTS = {name: layout for kind in KINDS.values() for name, layout in kind.judge_layouts.items()}
@@ -48,7 +55,7 @@ _NUMBERED = re.compile(r"([0-9]{1,18})\.(?:in|out)")
 @rule_options(numbers_may_be_ranges=True)
 @click.option("--sort", type=click.Choice(SORTS), help="Rising, instead of shuffled.")
 @workers_option
-@click.option("--to", type=click.Choice(list(generated.EXTENSIONS)), help="[default: jsonl]")
+@click.option("--to", type=click.Choice(_EXTENSIONS), help="[default: jsonl]")
 @click.option("-o", "--output", metavar="FILE", help="Write to this file, by its extension.")
 @click.option("--out-dir", metavar="FOLDER", help="Write 1.in, 2.in, ... in the judges' text.")
 @click.option("--layout", type=click.Choice(list(_LAYOUTS)), help="Write this judge's own input.")
@@ -67,12 +74,16 @@ def generate(
 
     No puzzle is repeated, and all are solvable unless --unsolvable or --extremes is given.
     """
-    file = None if output in (None, "-") else Path(output or "")
-    folder = None if out_dir is None else Path(out_dir)
+    file, folder = file_named(output), None if out_dir is None else Path(out_dir)
     with wrong_usage():
         if folder is None and (per_file or append):
             raise InputError("--per-file and --append are for --out-dir")
-        to = _format(to, file, folder, layout)
+        if folder and (file or to not in (None, "judge")):
+            raise InputError("--out-dir writes the judges' text, and takes neither -o nor --to")
+        to = format_for(to, file, _EXTENSIONS, for_judge=bool(folder or layout)) or "jsonl"
+        if layout is not None and to != "judge":
+            raise InputError(f"--layout is for the judges' text, not for {to}")
+        WriteOptions(to)  # raises if Parquet is asked for and pyarrow is missing
         request, judges = _request_in(layout, options)
     guard = Guard()
     for path in request.rule_files:
@@ -83,13 +94,11 @@ def generate(
     check_writable(file, folder)
     blocks = blocks_of(request, REPORTER)
     if folder is None:
-        # A refusal can come late, and a part must never pass for the whole. So the output waits.
+        # A request can prove impossible after some puzzles are made, so none is written until then.
         with writing(file or "standard output"), tempfile.TemporaryFile() as draft:
-            generated.write(request, blocks, to, judges, draft)
+            draft.writelines(generated.pieces(request, blocks, to, judges))
             draft.seek(0)
-            with opened(file) as stream:
-                shutil.copyfileobj(draft, stream)
-                stream.flush()
+            write_to(file, iter(lambda: draft.read(1 << 20), b""))
         _warn_of_old_answers([file] if file and file.suffix == ".in" else [])
     else:
         _write_folder(generated.judge_files(blocks, judges, per_file or 1), folder, append)
@@ -97,23 +106,6 @@ def generate(
         note(f"--seed {request.seed} makes these puzzles again")
     if to == "judge" and (rule := _unwritten_rule(request)):
         note(f"the judges' text holds no such rule: solve it with {rule}")
-
-
-def _format(to: str | None, file: Path | None, folder: Path | None, layout: str | None) -> str:
-    if folder is not None:
-        if file is not None or to not in (None, "judge"):
-            raise InputError("--out-dir writes the judges' text, and takes neither -o nor --to")
-        return "judge"
-    if to is None and file is not None:
-        known = {end: name for name, ends in generated.EXTENSIONS.items() for end in ends}
-        if (to := known.get(file.suffix.lower())) is None and layout is None:
-            ends = ", ".join(known)
-            raise InputError(f"the name {file} gives no format: end it in {ends}, or add --to")
-    if layout is not None and to not in (None, "judge"):
-        raise InputError(f"--layout is for the judges' text, not for {to}")
-    if to == "parquet" and file is None and sys.stdout.isatty():
-        raise InputError("Parquet is not for a terminal: add -o FILE")
-    return WriteOptions(to or ("judge" if layout else "jsonl")).to
 
 
 def _request_in(name: str | None, options: dict[str, Any]) -> tuple[Request, JudgeLayout]:
@@ -139,8 +131,7 @@ def _write_folder(texts: Iterable[bytes], folder: Path, append: bool) -> None:
         files, repeats = [], 0
         for number, size in enumerate(sizes, max(numbers, default=0) + 1):
             files.append(folder / f"{number}.in")
-            with opened(files[-1]) as stream:
-                stream.write(text := draft.read(size))
+            write_to(files[-1], [text := draft.read(size)])
             repeats += hash(text) in earlier
         older = sum(1 for _ in folder.glob("*.in")) - len(sizes)
     beside = f", beside {older:,} from before" if older else ""

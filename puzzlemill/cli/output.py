@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING
 import click
 
 from puzzlemill.api.filters import Page
-from puzzlemill.cli.destinations import check_harmless, check_writable, write_to, writing
+from puzzlemill.cli.destinations import (
+    check_harmless,
+    check_writable,
+    file_named,
+    format_for,
+    write_to,
+    writing,
+)
 from puzzlemill.cli.options import bundled
 from puzzlemill.cli.terminal import note, plural
 from puzzlemill.errors import InputError
@@ -22,6 +29,9 @@ from puzzlemill.solvers.kinds import STORED_NOTATION, all_notations, all_wording
 
 if TYPE_CHECKING:
     from puzzlemill.worker.records import Records
+
+
+EXTENSIONS = {name: format.extensions for name, format in FORMATS.items()}
 
 
 @dataclass(frozen=True)
@@ -89,30 +99,16 @@ class Output:
 def _output(
     to: str | None, output_file: str | None, out_dir: str | None, wording: str | None, moves: str
 ) -> Output:
-    file = None if output_file in (None, "-") else Path(output_file or "")
-    folder = None if out_dir is None else Path(out_dir)
-    output = Output(WriteOptions(_format(to, file, folder, wording), wording, moves), file, folder)
+    file, folder = file_named(output_file), None if out_dir is None else Path(out_dir)
+    if folder and file:
+        raise InputError("give -o or --out-dir, not both")
+    if folder and to not in (None, "judge"):
+        raise InputError(f"--out-dir writes a judge's lines; for {to}, use -o FILE")
+    to = format_for(to, file, EXTENSIONS, for_judge=bool(folder or wording)) or "table"
+    output = Output(WriteOptions(to, wording, moves), file, folder)
     check_harmless(file, output.guard)
     check_writable(file, folder)
     return output
-
-
-def _format(to: str | None, file: Path | None, folder: Path | None, wording: str | None) -> str:
-    if folder is not None:
-        if file is not None:
-            raise InputError("give -o or --out-dir, not both")
-        if to not in (None, "judge"):
-            raise InputError(f"--out-dir writes a judge's lines; for {to}, use -o FILE")
-        return "judge"
-    if to is None and file is not None:
-        extension = file.suffix.lower()
-        to = next((name for name in FORMATS if extension in FORMATS[name].extensions), None)
-        if to is None and wording is None:
-            known = ", ".join(f.extensions[0] for f in FORMATS.values() if f.extensions)
-            raise InputError(f"the name {file} gives no format: end it in {known}, or add --to")
-    if to == "parquet" and file is None and sys.stdout.isatty():
-        raise InputError("Parquet is not for a terminal: add -o FILE")
-    return to or ("judge" if wording else "table")
 
 
 output_options = bundled(

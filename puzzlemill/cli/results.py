@@ -64,7 +64,7 @@ def write_results(
         if output.folder is not None and query == EVERYTHING:
             raise PuzzlemillError(f"{progress_of(status)}: its .out files would lack lines")
         note(progress_of(status))
-    layout = replace(selection.layout, more="add --to jsonl, or -o FILE")
+    layout = selection.layout
     if query == EVERYTHING and len(selection.statuses) == 1:
         [only] = selection.statuses
         db = " --db ..." if click.get_current_context().params["db"] else ""

@@ -1,13 +1,11 @@
 """`show`: one puzzle drawn, with its solution."""
 
-from pathlib import Path
-
 import click
 
 from puzzlemill.api.options import ASKED_FIELDS
 from puzzlemill.api.result import Result
 from puzzlemill.cli import options
-from puzzlemill.cli.destinations import check_harmless, write_to
+from puzzlemill.cli.destinations import check_harmless, file_named, write_to
 from puzzlemill.formats.guard import Guard
 from puzzlemill.formats.output.table import printable
 from puzzlemill.solvers.kinds import all_rules
@@ -28,7 +26,7 @@ def show(batch: str, position: int, output: str | None, animate: bool, db: str |
     """
     from puzzlemill.api import pictures
 
-    file = None if output in (None, "-") else Path(output or "")
+    file = file_named(output)
     if (animate and output is None) or (file and file.suffix.lower() != ".svg"):
         raise click.UsageError("a picture is written with -o FILE.svg")
     check_harmless(file, Guard())

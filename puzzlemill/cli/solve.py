@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import replace
 from importlib import resources
 from typing import TYPE_CHECKING, Any
 
@@ -66,12 +65,10 @@ def solve(
     from puzzlemill.api.unstored import UnstoredBatch
 
     unstored = UnstoredBatch(records, terms["time_limit"], REPORTER, terms["fields"])
-    layout = replace(unstored.layout, more="add --to jsonl, or -o FILE")
     with closing(unstored.pages(checks.cores(workers))) as pages:
-        if output.to == "table":  # it shows few rows, but the exit status speaks for all
-            output.write([page for page in pages if page.position[0] <= ROWS + 1], layout)
-        else:
-            output.write(pages, layout)
+        # A table shows few rows, but all are solved first, since the exit status speaks for all.
+        shown = [p for p in pages if p.position[0] <= ROWS + 1] if output.to == "table" else pages
+        output.write(shown, unstored.layout)
     if unstored.total > 1:
         note(counted(unstored.counts))
     return exit_status(all_decided(unstored.counts))

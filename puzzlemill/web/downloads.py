@@ -129,7 +129,7 @@ def find_page(request: Request, batch: Batch, query: Query) -> ResultsFound:
         for page in pages:
             room = 0 if size >= MOST_PAGE_BYTES else wanted - count
             if room:
-                parts.append(Page(**{name: column[:room] for name, column in vars(page).items()}))
+                parts.append(page.take(slice(room)))
                 count += len(parts[-1])
                 size += sum(map(len, filter(None, page.puzzle + page.solution + page.extra)))
             if len(page) > room:

@@ -14,7 +14,7 @@ from starlette.exceptions import HTTPException
 from starlette.routing import compile_path
 
 from puzzlemill.errors import InputError, NotFound, PuzzlemillError, Unavailable
-from puzzlemill.formats.output.exact_json import any_json_text
+from puzzlemill.formats.exact_json import any_json_text
 
 MEANINGS = {
     400: "The request or its input cannot be used.",

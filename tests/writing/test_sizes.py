@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import puzzlemill
 from puzzlemill.api.selection import Selection
 from puzzlemill.errors import InputError
-from puzzlemill.formats.output.options import MOST_FIELDS
+from puzzlemill.formats.output import MOST_FIELDS
 from puzzlemill.models import deletion
 from puzzlemill.models.results import exports, spans
 from puzzlemill.models.results.query import Query

@@ -5,9 +5,9 @@ from collections.abc import Collection
 from puzzlemill.errors import InputError
 from puzzlemill.formats.claims import words
 from puzzlemill.formats.claims.options import CheckOptions
+from puzzlemill.formats.exact_json import parse_objects
 from puzzlemill.formats.input.exports import EXPORTED
-from puzzlemill.formats.output.exact_json import parse_objects
-from puzzlemill.formats.output.user_fields import PREFIX, column_of
+from puzzlemill.formats.layout import PREFIX, column_of
 from puzzlemill.solvers.literals import folded, quoted
 from puzzlemill.worker.claims import Claim
 from puzzlemill.worker.records import Records

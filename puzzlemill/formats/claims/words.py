@@ -6,16 +6,15 @@ from enum import Enum, auto
 from typing import Literal
 
 from puzzlemill.formats.claims import free_text
-from puzzlemill.formats.output.exact_json import json_text
+from puzzlemill.formats.exact_json import json_text
 from puzzlemill.models.results.query import STATUSES
 from puzzlemill.solvers.directions import ARROWS, DIRECTION
 from puzzlemill.solvers.kinds import KINDS, Kind, all_wordings
-from puzzlemill.solvers.literals import plain, storable, whole_number, written
+from puzzlemill.solvers.literals import EXACT_IN_A_FLOAT, plain, storable, whole_number, written
 from puzzlemill.worker.claims import NOT_GIVEN, UNSOLVABLE, Claim, ClaimedAnswer
 
 _LONGEST_WORDS = 60
 _LARGEST_ANSWER = 2**63 - 1
-_EXACT_IN_A_FLOAT = 2**53
 _I = re.IGNORECASE
 _MOVE_LIST = re.compile(rf"[\[('\" ]*(?:[UDLR0-9{ARROWS}<>^\])]|[v_x]+(?![a-z])|->|$)", _I)
 # A line of moves, or of a drawn board, which may have a caption such as `Step 2:`.
@@ -213,7 +212,7 @@ def is_sentence(line: str) -> bool:
 def _text(cell: object) -> str:
     if isinstance(cell, str):
         return storable(plain(cell)).strip().replace("\N{MINUS SIGN}", "-")
-    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= _EXACT_IN_A_FLOAT:
+    if isinstance(cell, float) and cell.is_integer() and abs(cell) <= EXACT_IN_A_FLOAT:
         cell = int(cell)
     return "" if cell is None else storable(json_text(cell))
 

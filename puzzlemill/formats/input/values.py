@@ -9,6 +9,7 @@ from typing import Any
 
 import orjson
 
+from puzzlemill.formats.exact_json import json_text
 from puzzlemill.solvers.literals import MAX_NESTING, TOO_DEEP, Fault, Numeral, non_finite, storable
 
 TYPE_NAMES = {
@@ -57,11 +58,8 @@ def id_text(value: object) -> str | None:
 
 
 def dump(value: object) -> str:
-    """The JSON text of a value that `simple` gave."""
-    try:
-        return orjson.dumps(value, default=_numeral_in_json).decode()
-    except TypeError:  # a big integer or a lone surrogate
-        return _dump_by_parts(value)
+    """The JSON text of a value that `simple` gave. A lone surrogate is escaped, to be storable."""
+    return json_text(value, ensure_ascii=True)
 
 
 def json_texts(column: Column) -> list[str]:
@@ -97,17 +95,3 @@ def _stand_in(value: Any) -> object:
     if isinstance(value, int | float):
         return int(value) if isinstance(value, int) else float(value)
     return str(value)
-
-
-def _numeral_in_json(numeral: Numeral) -> object:
-    nearest = numeral.nearest()
-    return orjson.Fragment(nearest) if isinstance(nearest, str) else nearest
-
-
-def _dump_by_parts(value: object) -> str:
-    if isinstance(value, list):
-        return f"[{','.join(map(_dump_by_parts, value))}]"
-    if isinstance(value, dict):
-        fields = (f"{json.dumps(name)}:{_dump_by_parts(item)}" for name, item in value.items())
-        return f"{{{','.join(fields)}}}"
-    return dump(value) if isinstance(value, Numeral) else json.dumps(value)

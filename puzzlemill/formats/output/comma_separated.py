@@ -7,8 +7,12 @@ from typing import Any
 
 import orjson
 
-from puzzlemill.formats.layout import Layout
-from puzzlemill.formats.output.exact_json import json_texts, parse_objects
+from puzzlemill.formats.exact_json import json_texts, parse_objects
+from puzzlemill.formats.layout import (
+    Layout,
+    user_columns,
+)
+from puzzlemill.formats.output import Note, WriteOptions
 from puzzlemill.formats.output.lines import (
     OUTCOME,
     Piece,
@@ -17,20 +21,13 @@ from puzzlemill.formats.output.lines import (
     scalar_texts,
     spelled_once,
 )
-from puzzlemill.formats.output.options import Note, WriteOptions
-from puzzlemill.formats.output.user_fields import (
-    in_runs,
-    our_columns,
-    user_columns,
-    user_headings,
-)
 from puzzlemill.models.results.fields import Field
 from puzzlemill.models.results.page import Page
 
 _SIGNS = "=+-@＝＋－＠"
 _LEADS = "\t\r"
-# Some programs trim a cell first. Apostrophes that are already there count too, so that ours can
-# always be undone.
+# Spaces before the sign count, since some programs trim a cell. A formula that already follows
+# apostrophes gets one more, so that removing one on reading always restores the cell.
 _FORMULA = re.compile(rf"'*(?:[{_LEADS}]|\s*[{re.escape(_SIGNS)}])")
 _FORMULA_AFTER_NUL = re.compile(rf"\x00{_FORMULA.pattern}")
 _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?")
@@ -39,9 +36,9 @@ _NUMBER = re.compile(r"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?
 def write(
     pages: Iterable[Page], options: WriteOptions, layout: Layout, note: Note
 ) -> Iterator[bytes]:
-    ours = our_columns(layout)
-    yield _encode(",".join(_text_cells([f.name for f in ours] + user_headings(layout))) + "\n")
-    for page in in_runs(pages, layout):
+    ours = layout.our_columns
+    yield _encode(",".join(_text_cells([f.name for f in ours] + layout.user_headings)) + "\n")
+    for page in layout.shortened(pages):
         columns = [_our_cells(page, field) for field in ours if field.name not in OUTCOME[1:]]
         # As a fragment, a number is written just as it was stored.
         users = user_columns(parse_objects(page.extra, orjson.Fragment)) if layout.fields else {}
@@ -52,7 +49,7 @@ def write(
 
 
 def _encode(text: str) -> bytes:
-    return text.encode(errors="backslashreplace")  # JSON can spell half a surrogate pair
+    return text.encode(errors="backslashreplace")  # a user's field may hold a lone surrogate
 
 
 def _our_cells(page: Page, field: Field) -> Piece:
@@ -107,7 +104,7 @@ def _quoted(text: str) -> str:
 
 
 def _any_needs_guard(joined: str) -> bool:
-    """For cells joined by NUL. A no is certain."""
+    """For cells joined by NUL. False is certain; True may be a false alarm."""
     has_sign = any(sign in joined for sign in _SIGNS + _LEADS)
     return has_sign and bool(_FORMULA.match(joined) or _FORMULA_AFTER_NUL.search(joined))
 
@@ -116,5 +113,6 @@ def guarded(cell: str) -> str:
     return f"'{cell}" if _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
-def unguarded(cell: str) -> str:
-    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+def unguarded(cell: Any) -> Any:
+    is_guarded = isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell)
+    return cell[1:] if is_guarded else cell

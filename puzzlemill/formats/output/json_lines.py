@@ -6,8 +6,8 @@ from typing import Any
 import orjson
 
 from puzzlemill.formats.layout import Layout
+from puzzlemill.formats.output import Note, WriteOptions
 from puzzlemill.formats.output.lines import OUTCOME, Piece, is_constant, join_rows, spelled_once
-from puzzlemill.formats.output.options import Note, WriteOptions
 from puzzlemill.models.results.page import Page
 
 

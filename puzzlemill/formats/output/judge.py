@@ -1,13 +1,13 @@
-"""A line for each puzzle in a judge's words, and solutions in the notation that was asked for."""
+"""A line for each puzzle in a judge's words."""
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from puzzlemill.formats.layout import Layout
+from puzzlemill.formats.output import Note, WriteOptions
 from puzzlemill.formats.output.lines import is_constant, spelled_once
-from puzzlemill.formats.output.options import Note, WriteOptions
 from puzzlemill.models.results.page import Page
-from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, all_rules, all_wordings
+from puzzlemill.solvers.kinds import KINDS, all_rules, all_wordings
 
 
 def write(
@@ -48,24 +48,6 @@ def warning_of_unproven(pages: Iterable[Page], note: Note) -> Iterator[Page]:
     if count:
         which = f"{count:,} answers are" if count > 1 else "1 answer is"
         note(f"warning: {which} not proven optimal, first at {first}; try a longer --time-limit")
-
-
-def in_notation(page: Page, notation: str) -> Page:
-    if notation == STORED_NOTATION:
-        return page
-    kinds = [kind for kind in KINDS.values() if notation in kind.notations]
-
-    def rewritten(name: str, by_kind: Mapping[str, Callable[[str, str, str], str]]) -> list[Any]:
-        return [
-            by_kind[kind](text, moves, notation) if moves and kind in by_kind else moves
-            for kind, text, moves in zip(page.kind, page.puzzle, page.column(name), strict=True)
-        ]
-
-    columns = {"solution": rewritten("solution", {k.name: k.in_notation for k in kinds})}
-    if any(page.column("next_moves")):
-        by_kind = {kind.name: kind.next_moves_in_notation for kind in kinds}
-        columns["next_moves"] = rewritten("next_moves", by_kind)
-    return Page(**vars(page) | columns)
 
 
 def _line(result: dict[str, Any], chosen: str) -> str:

@@ -8,8 +8,8 @@ from itertools import groupby, takewhile
 from pathlib import Path, PurePosixPath
 
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.output.judge import in_notation, lines_of, text_of, warning_of_unproven
-from puzzlemill.formats.output.options import Note, WriteOptions
+from puzzlemill.formats.output import Note, WriteOptions, in_notation
+from puzzlemill.formats.output.judge import lines_of, text_of, warning_of_unproven
 from puzzlemill.models.results.page import Page
 
 _SEPARATOR = re.compile(r"[/\\]")

@@ -13,19 +13,15 @@ from typing import Any, NamedTuple
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from puzzlemill.formats.declared_types import declared_in
-from puzzlemill.formats.layout import Layout
-from puzzlemill.formats.output.arrow_types import Column, array_of
-from puzzlemill.formats.output.exact_json import parse_objects
-from puzzlemill.formats.output.lines import is_constant
-from puzzlemill.formats.output.options import Note, WriteOptions
-from puzzlemill.formats.output.user_fields import (
+from puzzlemill.formats.arrow_types import Column, array_of, declared_in
+from puzzlemill.formats.exact_json import parse_objects
+from puzzlemill.formats.layout import (
+    Layout,
     column_of,
-    in_runs,
-    our_columns,
     user_columns,
-    user_headings,
 )
+from puzzlemill.formats.output import Note, WriteOptions
+from puzzlemill.formats.output.lines import is_constant
 from puzzlemill.models.results.fields import DECLARED
 from puzzlemill.models.results.page import Page
 
@@ -62,7 +58,7 @@ def arrow_table(pages: Iterable[Page], layout: Layout) -> pa.Table:
 def _typed(
     pages: Iterable[Page], layout: Layout
 ) -> Iterator[tuple[list[pa.Field], Iterator[_Arrays]]]:
-    ours = [pa.field(field.name, _TYPES[field.type]) for field in our_columns(layout)]
+    ours = [pa.field(field.name, _TYPES[field.type]) for field in layout.our_columns]
     if not layout.fields:
         yield ours, (_our_arrays(page, ours) for page in pages)
         return
@@ -72,7 +68,7 @@ def _typed(
         columns = {name: Column(declared_in(types)) for name, types in layout.fields.items()}
         numbers = {name: number for number, name in enumerate(columns, len(ours))}
         count = 0
-        for page in in_runs(pages, layout):
+        for page in layout.shortened(pages):
             waiting = _Waiting(_our_arrays(page, ours), {}, "\n".join(page.extra))
             for name, values in user_columns(parse_objects(page.extra)).items():
                 waiting.arrays[numbers[name]] = columns[name].add(values)
@@ -80,7 +76,7 @@ def _typed(
             pickle.dump(waiting, spool, pickle.HIGHEST_PROTOCOL)
             count += 1
         spool.seek(0)
-        fields = ours + list(map(Column.field, columns.values(), user_headings(layout)))
+        fields = ours + list(map(Column.field, columns.values(), layout.user_headings))
         yield fields, (_retyped(pickle.load(spool), fields) for _ in range(count))
 
 

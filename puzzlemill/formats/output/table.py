@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from puzzlemill.formats.layout import Layout
-from puzzlemill.formats.output.options import Note, WriteOptions
+from puzzlemill.formats.output import Note, WriteOptions
 from puzzlemill.models.results.fields import ASKED_FIELDS, CHECK_FIELDS
 from puzzlemill.models.results.page import Page
 from puzzlemill.solvers.kinds import all_rules
@@ -31,12 +31,11 @@ def write(
     whole = _columns(results[:ROWS])
     shown = {name: [_cell(name, text, len(results)) for text in whole[name]] for name in whole}
     lines = _aligned(shown)
-    rest = layout.more or "--to jsonl"
     if len(results) > ROWS:
         of_total = f" of {layout.total:,}" if layout.total else ""
-        lines.append(f"The first {ROWS}{of_total} results. For all of them: {rest}")
+        lines.append(f"The first {ROWS}{of_total} results. For all of them: {layout.more}")
     elif any(len(text) > _widest(name, len(results)) for name in whole for text in whole[name]):
-        lines.append(f"Long values are cut short. For the whole of them: {rest}")
+        lines.append(f"Long values are cut short. For the whole of them: {layout.more}")
     yield "".join(f"{line}\n" for line in lines).encode()
 
 

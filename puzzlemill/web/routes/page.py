@@ -12,8 +12,8 @@ from fastapi.responses import HTMLResponse, RedirectResponse
 from puzzlemill.api.options import LARGEST
 from puzzlemill.api.preview import preview as preview_of
 from puzzlemill.api.result import Result, results_in
+from puzzlemill.formats.exact_json import any_json_text
 from puzzlemill.formats.input import FORMATS
-from puzzlemill.formats.output.exact_json import any_json_text
 from puzzlemill.solvers.kinds import KINDS
 from puzzlemill.web import assets, bodies, downloads, reference, sessions
 from puzzlemill.web.context import NamedBatch, Shared

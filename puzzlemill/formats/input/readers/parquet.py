@@ -14,7 +14,6 @@ from puzzlemill.formats.input.text import Source
 from puzzlemill.solvers.literals import Fault, load_json
 
 _FIRST_ROWS = 16
-_JSON_TEXT = {b"puzzlemill.encoding": b"json"}  # our exports mark a column of mixed types so
 
 
 def detect(source: Source) -> bool:
@@ -65,14 +64,14 @@ def _items(file: Any, size: int, source: Source) -> Iterator[Item]:
 
 
 def _rows(blocks: Iterator[Any], schema: Any, what: str, source: Origin) -> Iterator[Item]:
-    from puzzlemill.formats.declared_types import cells_of, marks_of
+    from puzzlemill.formats.arrow_types import JSON_TEXT, cells_of, marks_of
 
     source.declared = marks_of(schema)
     found, first = None, 1
     for block in blocks:
         columns = list(map(cells_of, block.columns))
         for at, field in enumerate(block.schema):
-            if _JSON_TEXT.items() <= (field.metadata or {}).items():
+            if JSON_TEXT.items() <= (field.metadata or {}).items():
                 columns[at] = [text and load_json(str(text)) for text in columns[at]]
         if found is None:
             sample = list(zip(*(column[: header.SAMPLE_ROWS] for column in columns), strict=True))

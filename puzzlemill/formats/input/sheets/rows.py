@@ -16,6 +16,7 @@ from puzzlemill.formats.input.records import Item, Record, invalid
 from puzzlemill.formats.input.roles import RESULT_FIELDS, result_fields, roles_of
 from puzzlemill.formats.input.sheets.header import Cells, Header, is_filled
 from puzzlemill.formats.input.values import Column
+from puzzlemill.formats.layout import PREFIX, unprefixed
 from puzzlemill.formats.output.comma_separated import unguarded
 from puzzlemill.models.results.fields import FIELDS
 from puzzlemill.solvers.columns import Array
@@ -24,7 +25,6 @@ from puzzlemill.solvers.literals import Fault, load_json, quoted, written
 Row = tuple[int, Cells]  # with its line
 
 _MAX_SPILT_CELLS = 40_000
-_PREFIX = "extra."
 _FROM_TEXT = re.compile(r"\.[ct]sv(\.gz)?:\d+$", re.I)
 _FROM_TYPED_SHEET = re.compile(r"\.(parquet|xlsx):\d+$", re.I)
 
@@ -124,8 +124,12 @@ def _from_export(row: dict[str, Any], line: int, origin: Origin) -> Record:
     ours = result_fields(row, RESULT_FIELDS if is_checked else frozenset(FIELDS))
     is_text = isinstance(row["position"], str)
     if is_text:
-        row = {_unguarded(name): _unguarded(cell) for name, cell in row.items()}
-    extra = {_unprefixed(name, ours): cell for name, cell in row.items() if name not in ours}
+        row = {unguarded(name): unguarded(cell) for name, cell in row.items()}
+    extra = {
+        name.removeprefix(PREFIX) if unprefixed(name) in ours else name: cell
+        for name, cell in row.items()
+        if name not in ours
+    }
     # A sheet cannot tell an empty field from a missing one, and CSV has no types. What the
     # record had is inferred from the format of the file that it first came from.
     source = str(row["source"])
@@ -135,17 +139,6 @@ def _from_export(row: dict[str, Any], line: int, origin: Origin) -> Record:
         if not _FROM_TYPED_SHEET.search(source):
             extra = {name: cell for name, cell in extra.items() if cell is not None}
     return records.from_result(row, extra, line, origin)
-
-
-def _unguarded(cell: Any) -> Any:
-    return unguarded(cell) if isinstance(cell, str) else cell
-
-
-def _unprefixed(name: str, ours: frozenset[str]) -> str:
-    bare = name
-    while bare.startswith(_PREFIX):
-        bare = bare.removeprefix(_PREFIX)
-    return name.removeprefix(_PREFIX) if bare in ours else name
 
 
 def _typed(cell: Any) -> Any:

@@ -40,10 +40,11 @@ def exact_number(literal: str) -> float | Decimal | str | None:
 def parse_objects(
     texts: list[str], parse_float: Callable[[str], Any] = exact_number
 ) -> list[dict[str, Any]]:
-    """`parse_float` is skipped where every number is spelt just as a float prints."""
+    """Parse many JSON objects at once. `parse_float` is used only if a float would lose digits
+    or change the spelling of some number among them."""
     array = f"[{','.join(texts)}]"
     data = array.encode()
-    # orjson is much the faster, but rounds. It has not if it writes the same bytes back.
+    # orjson is much faster, but may round a number. If it writes the same bytes back, it did not.
     with suppress(orjson.JSONDecodeError, orjson.JSONEncodeError):
         objects: list[dict[str, Any]] = orjson.loads(data)
         if orjson.dumps(objects) == data:
@@ -59,11 +60,12 @@ def json_texts(values: list[Any]) -> list[str | None]:
     return [None if value is None else json_text(value) for value in values]
 
 
-def json_text(value: Any) -> str:
+def json_text(value: Any, ensure_ascii: bool = False) -> str:
+    """Quick where orjson can write the value. `ensure_ascii` applies only where it cannot."""
     try:
-        return orjson.dumps(value).decode()
+        return orjson.dumps(value, default=_numeral_in_json).decode()
     except orjson.JSONEncodeError:  # a `Decimal`, a huge integer or a lone surrogate
-        return any_json_text(value)
+        return any_json_text(value, ensure_ascii)
 
 
 def any_json_text(value: Any, ensure_ascii: bool = False) -> str:
@@ -75,6 +77,11 @@ def any_json_text(value: Any, ensure_ascii: bool = False) -> str:
         return f"[{','.join(any_json_text(item, ensure_ascii) for item in value)}]"
     if isinstance(value, Decimal | LongFloat):
         return str(value)
-    if isinstance(value, orjson.Fragment):
-        return orjson.dumps(value).decode()
+    if isinstance(value, orjson.Fragment | Numeral):
+        return json_text(value)
     return json.dumps(value, separators=(",", ":"), ensure_ascii=ensure_ascii)
+
+
+def _numeral_in_json(numeral: Numeral) -> object:
+    nearest = numeral.nearest()
+    return orjson.Fragment(nearest) if isinstance(nearest, str) else nearest
