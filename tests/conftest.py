@@ -1,7 +1,12 @@
+import gc
 import itertools
 import os
 import signal
+import sys
 from contextlib import ExitStack
+
+# Hundreds of processes would each compile the package's source again.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -9,6 +14,8 @@ from hypothesis import HealthCheck, settings
 from puzzlemill.solvers import interpreter
 from tests import servers
 from tests.support import ROOT, missing
+
+sys.dont_write_bytecode = False
 
 settings.register_profile(
     "seeded",
@@ -31,6 +38,13 @@ os.environ["PUZZLEMILL_TABLES"] = os.environ.get(
 # Tests' puzzles are small, but most are there for the compiled solvers. Commands that run as
 # processes of their own still interpret, and tests/sliding/test_interpreter.py compares the two.
 interpreter.enabled = False
+
+# At the default of 700, a test that makes many objects spends its time looking for cycles.
+gc.set_threshold(10_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # all that was imported and collected stays to the end
 
 
 @pytest.fixture(autouse=True)

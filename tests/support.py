@@ -7,6 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from tests import forking
+
 ROOT = Path(__file__).resolve().parent.parent
 CASES = Path(os.environ.get("PUZZLEMILL_TEST_CASES", ROOT.parent / "shared" / "cases"))
 COMMAND = [sys.executable, "-m", "puzzlemill"]
@@ -23,8 +25,9 @@ def missing(program):
 
 def cli(*arguments, expect=0, env=None, timeout=300, **options):
     """Run the real command, and check its exit status and that it shows no traceback."""
+    command = COMMAND if "preexec_fn" in options else forking.command()
     done = subprocess.run(
-        [*COMMAND, *map(str, arguments)],
+        [*command, *map(str, arguments)],
         env={**os.environ, **(env or {})},
         capture_output=True,
         text=True,

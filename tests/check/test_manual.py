@@ -13,7 +13,8 @@ import sys
 
 import pytest
 
-from tests.support import COMMAND, ROOT, missing
+from tests import forking
+from tests.support import ROOT, missing
 
 BLOCK = re.compile(r"```(sh|python)\n((?:(?!```).)*)```\n(?:\n```text\n(.*?)```)?", re.DOTALL)
 EXITS = re.compile(r"^(.*?) +# exits (\d)$", re.MULTILINE)
@@ -25,7 +26,7 @@ def printed(language, commands, folder):
             f"PYTHONPATH={shlex.quote(str(ROOT))} {shlex.join([sys.executable, '-c', commands])}"
         )
     checked = EXITS.sub(r'status=0; \1 || status=$?; test "$status" = \2', commands)
-    program = f'PYTHONPATH={shlex.quote(str(ROOT))} {shlex.join(COMMAND)} "$@"'
+    program = f'{shlex.join(forking.command())} "$@"'
     script = f"set -e\npuzzlemill() {{ {program}; }}\n{checked}"
     done = subprocess.run(["sh", "-c", script], cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, f"{commands}\n{done.stderr}"
