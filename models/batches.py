@@ -11,27 +11,21 @@ from puzzlemill.models.schema import batches, tallies
 BatchRow = Row[Any]  # the columns of `batches`, and `now`
 LARGEST_ID = 2**63 - 1
 
-_visible = select(batches, Now().label("now")).where(batches.c.state != "deleting")
-
 
 def find(database: Database, reference: int | str | None) -> BatchRow | None:
     """By id, or the latest of that name, or the latest of all."""
-    query = _visible.order_by(batches.c.id.desc()).limit(1)
-    if isinstance(reference, int):
-        if not 0 < reference <= LARGEST_ID:
-            return None
-        query = query.where(batches.c.id == reference)
-    elif reference is not None:
-        query = query.where(batches.c.name == reference)
-    with database.read() as connection:
-        return connection.execute(query).first()
+    return next((row for row, _ in with_counts(database, reference, limit=1)), None)
 
 
 def with_counts(
-    database: Database, batch: int | None = None, limit: int | None = None
+    database: Database, reference: int | str | None = None, limit: int | None = None
 ) -> list[tuple[BatchRow, dict[str, int]]]:
-    """The latest batches with their counts by status. One statement, so the two agree."""
-    chosen = _visible if batch is None else _visible.where(batches.c.id == batch)
+    """Latest first, each with its counts by status. One statement reads both, so they agree."""
+    chosen = select(batches, Now().label("now")).where(batches.c.state != "deleting")
+    if isinstance(reference, int):
+        chosen = chosen.where(batches.c.id == (reference if 0 < reference <= LARGEST_ID else 0))
+    elif reference is not None:
+        chosen = chosen.where(batches.c.name == reference)
     rows = chosen.order_by(batches.c.id.desc()).limit(limit).subquery()
     counted = (tallies.c.batch == rows.c.id) & (tallies.c.facet == "status")
     query = select(rows, tallies.c.label, tallies.c.count.label("number"))

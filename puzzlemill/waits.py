@@ -6,11 +6,13 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 Listener = Callable[[str], None]
+BuildListener = Callable[[str, float], None]  # takes a table's name, and the fraction built
 
 NOTICEABLE_SECONDS = 1.5
 
 _log = logging.getLogger(__name__)
 _listener: Listener | None = None
+_build_listener: BuildListener | None = None
 _said: set[str] = set()
 
 
@@ -19,6 +21,17 @@ def watch(listener: Listener | None) -> Listener | None:
     global _listener
     earlier, _listener = _listener, listener
     return earlier
+
+
+def watch_builds(listener: BuildListener | None) -> None:
+    """In each build of a table it is called with 0.0 first, and with 1.0 last."""
+    global _build_listener
+    _build_listener = listener
+
+
+def report_build(name: str, fraction: float) -> None:
+    if _build_listener is not None:
+        _build_listener(name, fraction)
 
 
 def announce(message: str) -> None:

@@ -1,7 +1,7 @@
 """Running counts of a batch's results, kept in the transaction that stores them."""
 
 import json
-from collections.abc import Sequence
+from collections import defaultdict
 
 from sqlalchemy import select, text
 
@@ -9,7 +9,7 @@ from puzzlemill.models.database import Database, Statement
 from puzzlemill.models.new_rows import Tally
 from puzzlemill.models.schema import tallies
 
-# It takes the batch as `of`, and a `tally` from `as_json`.
+# Adds to the counts of the batch `:of`. `:tally` is the text that `as_json` makes.
 _ADD = """
     INSERT INTO tallies (batch, facet, label, count)
     SELECT :of, {0}, {1}, CAST({2} AS BIGINT) FROM {rows} WHERE true
@@ -31,12 +31,12 @@ def as_json(tally: Tally) -> str:
     return json.dumps([(*key, count) for key, count in tally.items() if count])
 
 
-def read(database: Database, batch: int, facets: Sequence[str]) -> dict[str, dict[str, int]]:
-    counts: dict[str, dict[str, int]] = {facet: {} for facet in facets}
-    query = select(tallies.c.facet, tallies.c.label, tallies.c.count).where(
-        tallies.c.batch == batch, tallies.c.facet.in_(facets), tallies.c.count > 0
-    )
+def read(database: Database, batch: int, facet: str | None = None) -> dict[str, dict[str, int]]:
+    """The counts by facet and label, of one facet or of all. A facet with no count is empty."""
+    counts: dict[str, dict[str, int]] = defaultdict(dict)
+    query = select(tallies).where(tallies.c.batch == batch, tallies.c.count > 0)
+    query = query.where(tallies.c.facet == facet) if facet else query
     with database.read() as connection:
-        for facet, label, count in connection.execute(query):
-            counts[facet][label] = count
+        for _, name, label, count in connection.execute(query):
+            counts[name][label] = count
     return counts

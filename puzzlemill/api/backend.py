@@ -80,21 +80,21 @@ class Backend:
         for batch, position, state, cores in found:
             from puzzlemill.solvers.search import Search  # which imports NumPy
 
-            with suppress(KeyError, ValueError, TypeError):  # a damaged one is begun anew
+            with suppress(KeyError, ValueError, TypeError):  # a damaged search restarts anyway
                 search = SearchStatus.of(position, Search.from_json(state), cores)
                 unfinished[batch].searches.append(search)
         return statuses
 
     def verdicts(self, batch: int) -> dict[str, int]:
-        """Their counts, which are empty unless the batch is a check."""
-        return tallies.read(self.database, batch, ["verdict"])["verdict"]
+        """How many results have each verdict. Empty unless the batch is a check."""
+        return tallies.read(self.database, batch, "verdict")["verdict"]
 
     def hide(self, batch: int) -> None:
         """The first step of a delete. Its rows stay until `remove_hidden_slice` has taken them."""
         deletion.hide(self.database, batch)
 
     def remove_hidden_slice(self) -> bool:
-        """False once nothing is left to remove."""
+        """Remove some rows of a deleted batch. False once none is left."""
         return deletion.remove_slice(self.database)
 
     def backlog(self) -> recovery.Backlog:

@@ -62,16 +62,8 @@ class Batch:
 
     def stats(self, *, by_file: bool = False) -> BatchStats:
         """`by_file` adds a check's verdicts for each input file, which takes a pass over them."""
-        facets = [
-            "status",
-            "kind",
-            "verdict",
-            "flag",
-            "depth",
-            *(f"answer:{kind}" for kind in KINDS),
-        ]
         row = self.backend.row(self.id)
-        counted = tallies.read(self._database, self.id, facets)
+        counted = tallies.read(self._database, self.id)
         exports.confirm_present(self._database, [row])
         histogram = {
             kind: dict(sorted((int(answer), count) for answer, count in answers.items()))
@@ -96,10 +88,10 @@ class Batch:
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """The results as a data frame, with the columns of a Parquet export. It waits for them.
 
-        The table is built here and not in the consumer's callbacks, so errors and Ctrl-C arrive
-        as themselves.
+        The table is built here and not in the consumer's callbacks, which would wrap an error
+        or a Ctrl-C in an exception of the consumer's own.
         """
-        WriteOptions("parquet")  # says so if pyarrow is missing
+        WriteOptions("parquet")  # raises if pyarrow is missing
         from puzzlemill.formats.output.parquet import arrow_table
 
         status = self.status()
@@ -116,16 +108,16 @@ class Batch:
 
     def pause(self) -> None:
         """Start no more chunks. Those in hand are finished."""
-        control.pause(self._database, self._whole_row().id)
+        control.pause(self._database, self._loaded_row().id)
 
     def resume(self) -> None:
         """Go on after a pause or a cancel."""
-        control.resume(self._database, self._whole_row().id)
+        control.resume(self._database, self._loaded_row().id)
         self.backend.wake_workers()
 
     def cancel(self) -> None:
         """Stop now, running searches included. The results so far are kept."""
-        control.cancel(self._database, self._whole_row().id)
+        control.cancel(self._database, self._loaded_row().id)
 
     def retry(self, time_limit: float | None = None) -> int:
         """Queue what failed, is undecided or is unproven, and return how many now wait.
@@ -134,7 +126,7 @@ class Batch:
         """
         from puzzlemill.worker.retry import chunks_to_retry
 
-        row = self._whole_row()
+        row = self._loaded_row()
         own = math.inf if row.time_limit is None else row.time_limit
         limit = own if time_limit is None else checks.seconds(time_limit)
         again = chunks_to_retry(self._database, row, limit)
@@ -154,7 +146,7 @@ class Batch:
             count_by_file(counts, page)
         return counts
 
-    def _whole_row(self) -> BatchRow:
+    def _loaded_row(self) -> BatchRow:
         row = self.backend.row(self.id)
         if row.state == "loading":
             raise PuzzlemillError(f"batch {self.id} is not loaded yet; only `delete` applies to it")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,7 @@ from typing import IO, TYPE_CHECKING, Any
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import Score
 from puzzlemill.errors import InputError, PuzzlemillError
+from puzzlemill.formats import Note
 from puzzlemill.formats.claims.answer_files import students
 from puzzlemill.formats.claims.answer_sheet import AnswerSheet
 from puzzlemill.formats.claims.columns import ClaimColumns
@@ -43,7 +44,7 @@ class Submission:
         options: CheckOptions,
         number: int,
         upload: IO[bytes] | None,
-        note: Callable[[str], object],
+        note: Note,
     ) -> None:
         self.path = options.answers[number] if options.answers else None
         self.student = self.path and storable(students(options.answers)[number])
@@ -79,8 +80,8 @@ class Submission:
             )
         return batch
 
-    def signed(self, score: Score) -> Score:
-        """With what the batch may not know: one stored by an older version has no surplus."""
+    def attributed(self, score: Score) -> Score:
+        """The score with this path and student, and with the surplus, which old batches lack."""
         return score._replace(
             path=self.path, student=self.student, surplus=self.surplus or score.surplus
         )
@@ -89,14 +90,11 @@ class Submission:
         return {"surplus": self.surplus, "student": self.student}
 
     def _claimed(self, records: Records, claims: list[Claim], firsts: Array) -> Records:
-        common: Claim = (
-            {} if self._options.moves == STORED_NOTATION else {"moves": self._options.moves}
-        )
-        if "solvable" in self._options.require:
-            common["solvable"] = True
-        if "unique" in self._options.require:
-            common["unique"] = True
-        needs_moves = "moves" in self._options.require
+        """Adds to each claim what the options demand, and the position that its record repeats."""
+        moves, require = self._options.moves, self._options.require
+        common: Any = {} if moves == STORED_NOTATION else {"moves": moves}
+        common |= {name: True for name in ("solvable", "unique") if name in require}
+        needs_moves = "moves" in require
         for claim, first in zip(claims, firsts.tolist(), strict=True):
             claim |= common
             if needs_moves and claim.get("answer") != UNSOLVABLE:
@@ -106,7 +104,7 @@ class Submission:
         return replace(records, claim=json_texts(claims))
 
     def _with_path(self, records: Records, path: str) -> Records:
-        """Many submissions share one output, so each row names its own."""
+        """Adds a field with the path of the answers, since all submissions share one output."""
         name = SHEET_FIELD
         while name in self._spool.fields:
             name += "_"
@@ -128,7 +126,7 @@ def submissions(
 ) -> Iterator[list[Submission]]:
     """The input is read once, and to its end, however many submissions there are.
 
-    An `upload` holds the answers, and their one path is then only a label.
+    With an `upload`, the answers are read from it, and their path in `options` is only a label.
     """
     for path in options.answers if upload is None else ():
         Guard().check_readable(sys.stdin if path == "-" else path, f"--answers {path}")
@@ -151,7 +149,7 @@ def submissions(
 
 
 def records_of(batch: Batch) -> Iterator[Records]:
-    """Of a finished batch, since only a record that has a result can be read back."""
+    """A stored batch's records. It must be done, since they are read back from its results."""
     from puzzlemill.api.selection import Selection
 
     if batch.status().state != "done":

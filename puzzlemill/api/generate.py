@@ -14,7 +14,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats.input import with_goal_files
 from puzzlemill.formats.output import generated
 from puzzlemill.solvers.generator.request import MAX_COUNT, SORTS, Refused, Request, Span
-from puzzlemill.solvers.kinds import KINDS, JudgeLayout, Kind, all_rules, kind_named
+from puzzlemill.solvers.kinds import KINDS, Kind, all_rules, kind_named
 from puzzlemill.solvers.literals import Fault, Size, quoted, size_of
 
 if TYPE_CHECKING:
@@ -98,7 +98,8 @@ def blocks_of(request: Request, reporter: Reporter) -> Iterator[Generated]:
     from puzzlemill.solvers.generator import blocks
     from puzzlemill.solvers.generator.quota import Observer
 
-    # Puzzles may be found long before they are handed over, or be taken whole from a table.
+    # The bar shows the higher of two counts: a search reports puzzles long before it yields them,
+    # while those that come from a table are yielded without being reported.
     counts = {"found": 0, "handed over": 0}
 
     def add(name: str, count: int) -> None:
@@ -114,16 +115,6 @@ def blocks_of(request: Request, reporter: Reporter) -> Iterator[Generated]:
                 yield block
         except Refused as refusal:
             raise InputError(str(refusal)) from None
-
-
-def layout_named(name: str | None, kind: str) -> JudgeLayout:
-    """Without a name, the kind's own layout."""
-    chosen = KINDS[kind]
-    if name is None:
-        return chosen.judge_layout
-    if name not in chosen.judge_layouts:
-        raise InputError(f"--layout {name} is not for {kind}, whose judges' layout is the default")
-    return chosen.judge_layouts[name]
 
 
 def _check_applies(name: str, value: object, chosen: Kind) -> None:

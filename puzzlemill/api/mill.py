@@ -129,7 +129,7 @@ class Mill:
             # Deleting the batches before it took time, in which it may have been resumed.
             with suppress(NotFound):
                 status = self.backend.status(listed_row.id)
-                if status.state in FINISHED or status.message:  # a message: its load was cut short
+                if status.state in FINISHED or status.message:  # only a broken load has a message
                     if not dry_run:
                         Batch(self.backend, status.batch).delete()
                     deleted.append(status)

@@ -15,7 +15,7 @@ def preview(stream: BinaryIO, name: str, options: ReadOptions) -> dict[str, Any]
     notes: list[str] = []
     blocks = read_stream(stream, name, options, notes.append)
     records = next(blocks)
-    early_notes = notes.copy()  # the page may have sent only the start of the file
+    early_notes = notes.copy()  # later ones may be about an upload that the page cut off
     more = next(blocks, None) is not None
     invalid = [row for row, valid in enumerate(records.puzzles.valid.tolist()) if not valid]
     return {

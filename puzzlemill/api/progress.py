@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence, Sized
 from contextlib import ExitStack, contextmanager
 from itertools import chain, repeat
-from typing import Any, NamedTuple, Self, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from puzzlemill import waits
 from puzzlemill.api.status import SearchStatus
@@ -18,19 +18,14 @@ Block = TypeVar("Block", bound=Sized)
 _log = logging.getLogger("puzzlemill")
 
 
-class Bar:
+class Bar(ExitStack):
     """A progress bar on standard error. It appears only once the work has lasted a moment."""
 
     def __init__(self, label: str, visible: bool, **style: Any) -> None:
+        super().__init__()
         self._label, self.visible = label, visible
         self._style = {"unit": " puzzles", **style}
         self._drawn: Any = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.close()
 
     def show(self, done: float, total: float | None = None) -> None:
         if self._drawn is None and self.visible:
@@ -48,6 +43,7 @@ class Bar:
                 dynamic_ncols=True,
                 **self._style,
             )
+            self.callback(self._drawn.close)
         if self._drawn is not None:
             self._drawn.total = total
             self._drawn.update(done - self._drawn.n)
@@ -57,10 +53,6 @@ class Bar:
         if self._drawn is not None:
             self._drawn.set_description_str(label, refresh=False)
         self.show(0)
-
-    def close(self) -> None:
-        if self._drawn is not None:
-            self._drawn.close()
 
 
 class SearchLines(ExitStack):
@@ -112,9 +104,9 @@ class Reporter(NamedTuple):
         """For work that has no count to show: the time that it has taken so far."""
         from puzzlemill.worker.loops import repeating
 
-        with self.bar(label, bar_format="{desc}: {elapsed}") as bar, ExitStack() as ticking:
+        with self.bar(label, bar_format="{desc}: {elapsed}") as bar:
             if bar.visible:
-                ticking.enter_context(repeating(lambda: bar.show(0), BAR_DELAY_SECONDS))
+                bar.enter_context(repeating(lambda: bar.show(0), BAR_DELAY_SECONDS))
             yield
 
     def counted(self, blocks: Iterable[Block], label: str = "reading") -> Iterator[Block]:
@@ -128,8 +120,6 @@ class Reporter(NamedTuple):
     @contextmanager
     def first_use(self) -> Iterator[None]:
         """Report the waits that come only once: building a table, and compiling a solver."""
-        from puzzlemill.solvers.tables import progress
-
         bars: dict[str, Bar] = {}
 
         def show(name: str, fraction: float) -> None:
@@ -140,12 +130,12 @@ class Reporter(NamedTuple):
             if fraction >= 1:
                 bars.pop(name).close()
 
-        progress.watch(show)
+        waits.watch_builds(show)
         earlier = waits.watch(self.note)
         try:
             yield
         finally:
-            progress.watch(None)
+            waits.watch_builds(None)
             waits.watch(earlier)
             for bar in list(bars.values()):
                 bar.close()

@@ -30,7 +30,7 @@ class Selection:
         self.layout = Layout.of([row.outline for row in self._rows])
 
     def pages(self, query: Query = EVERYTHING) -> Generator[Page, None, None]:
-        """Close it to free its connection early."""
+        """Closing the generator frees its database connection."""
         yield from exports.pages(self._database, self._rows, query)
 
     def results(self, query: Query, moves: str = STORED_NOTATION) -> Iterator[Result]:

@@ -1,6 +1,7 @@
 """Loading records into a new batch, or matching them with the batch that has their key."""
 
 import time
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from itertools import chain
@@ -53,7 +54,7 @@ def submit(
         checks.name(name), checks.key(key), checks.priority(priority), checks.seconds(time_limit)
     )
     outliner = Outliner(checks.fields(fields), key is not None, about)
-    # A wrong setting or a wrong address is better reported before anything is stored.
+    # These raise for a wrong setting or a broker that is out of reach, before anything is stored.
     checks.cores(workers)
     if backend.broker:
         backend.broker.depth()
@@ -65,7 +66,7 @@ def submit(
 def _store(
     database: Database, records: Iterable[Records], terms: BatchTerms, outliner: Outliner
 ) -> int:
-    """After an error, nothing of this call is left."""
+    """Return the batch's id. After an error, all that this call stored is removed."""
     numbering = Numbering()
     chunks = outliner.watch(numbering.chunks(records, terms.time_limit))
     first = next(chunks, None)
@@ -88,8 +89,7 @@ def _store(
                 f"batch {load.batch} was deleted, or lost a part in a crash of the database, while"
                 " it was loading; nothing is stored: submit it again"
             )
-    for _ in chunks:
-        pass
+    deque(chunks, 0)  # the key has a batch already, so the input is read only for its fingerprint
     if _fingerprint_when_whole(database, load.batch) != outliner.outline()["fingerprint"]:
         raise InputError(
             f"the key {terms.key!r} belongs to batch {load.batch}, which has other input, rules"
@@ -122,7 +122,7 @@ def _discard(database: Database, load: Load) -> bool:
 
 
 def _fingerprint_when_whole(database: Database, batch: int) -> str:
-    """Another submit with the same key may be loading it."""
+    """Waits while another submit with the same key is still loading the batch."""
     while (row := batches.find(database, batch)) and row.state == "loading":
         if row.load_expires_at < row.now:
             break

@@ -79,7 +79,7 @@ class UnstoredBatch:
                 yield page
 
     def score(self) -> Score:
-        """Of a check, once its pages have been taken."""
+        """A check's score. It is complete only once all of `pages` has been read."""
         return Score(
             None, self.total, self.counts, self._verdicts, self._duplicates, by_file=self._by_file
         )

@@ -8,6 +8,7 @@ from puzzlemill.api.backend import Backend
 from puzzlemill.api.progress import SearchLines
 from puzzlemill.api.status import FINISHED, BatchStatus
 from puzzlemill.errors import PuzzlemillError, WaitTimeout
+from puzzlemill.formats import Note
 from puzzlemill.models.errors import ErrorClass, classify
 from puzzlemill.models.queue import workers
 from puzzlemill.models.results import tallies
@@ -20,7 +21,7 @@ NO_WORKER = "no worker is alive; start one with `puzzlemill worker`"
 class _Reminders:
     """Says each thing at most once a minute."""
 
-    def __init__(self, note: Callable[[str], object]) -> None:
+    def __init__(self, note: Note) -> None:
         self._note = note
         self._said_at: dict[str, float] = {}
 
@@ -36,7 +37,7 @@ def wait(backend: Backend, batch: int, timeout: float, cores: int) -> BatchStatu
     deadline = time.monotonic() + timeout
     status = backend.status(batch)
     pause: Callable[[float], None] = time.sleep
-    seconds, hindrance = FIRST_POLL_SECONDS, None
+    seconds = FIRST_POLL_SECONDS
     with ExitStack() as running:
         running.enter_context(backend.reporter.first_use())
         bar = running.enter_context(backend.reporter.bar(f"batch {batch}"))
@@ -57,31 +58,27 @@ def wait(backend: Backend, batch: int, timeout: float, cores: int) -> BatchStatu
                 raise PuzzlemillError(f"batch {batch} cannot run: {status.message}")
             try:
                 hindrance = _hindrance(backend, status)
-                if time.monotonic() < deadline:
-                    if hindrance:
-                        remind(hindrance)
-                    pause(min(seconds, max(0, deadline - time.monotonic())))
-                    seconds = min(1.3 * seconds, POLL_SECONDS)
-                    status = backend.status(batch)
-                    continue
+                if time.monotonic() >= deadline:
+                    break
+                if hindrance:
+                    remind(hindrance)
+                pause(min(seconds, max(0, deadline - time.monotonic())))
+                seconds, status = min(1.3 * seconds, POLL_SECONDS), backend.status(batch)
             except PuzzlemillError as error:
                 if classify(error) is not ErrorClass.PASSING:
                     raise
                 hindrance = str(error)
-                if time.monotonic() < deadline:
-                    remind(f"{error}; trying again")
-                    time.sleep(POLL_SECONDS)
-                    continue
-            progress = f"{status.done:,} of {status.total:,} are done"
-            raise WaitTimeout(
-                f"batch {batch} did not finish in {timeout:g} s: "
-                + "; ".join(filter(None, (progress, hindrance)))
-            )
+                if time.monotonic() >= deadline:
+                    break
+                remind(f"{error}; trying again")
+                time.sleep(POLL_SECONDS)
+    cause = "; ".join(filter(None, (f"{status.done:,} of {status.total:,} are done", hindrance)))
+    raise WaitTimeout(f"batch {batch} did not finish in {timeout:g} s: {cause}")
 
 
 def _note_reuse(backend: Backend, batch: int) -> None:
     """The count is in the database, so it is the same whichever process did the work."""
-    if reused := tallies.read(backend.database, batch, ["flag"])["flag"].get("reused"):
+    if reused := tallies.read(backend.database, batch, "flag")["flag"].get("reused"):
         backend.reporter.warn(
             f"batch {batch} reused {reused:,} stored proof{'s' * (reused > 1)};"
             " `puzzlemill proofs clear` makes later batches search anew"

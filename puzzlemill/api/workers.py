@@ -25,7 +25,7 @@ from puzzlemill.worker.loops import LASTING_TRIES, repeating
 CHECK_SECONDS = 1.0
 STOP_SECONDS = 6
 NICENESS = 5
-FAILURE_SECONDS = 3600  # for which a failure of the child counts
+FAILURE_SECONDS = 3600  # how long a failure counts towards giving up on the child
 PASSING_STATUS = 75  # the child's exit status after a fault that passes, such as an outage
 
 log = logging.getLogger("puzzlemill.worker")
@@ -46,7 +46,7 @@ def run_celery_worker(url: str | None, concurrency: int | None, sizes: Sequence[
 
 
 def log_only_warnings() -> None:
-    """In a worker's format, but without its line for every chunk."""
+    """Log in a worker's format, but leave out the line for each chunk."""
     start_logging()
     logging.getLogger("puzzlemill").setLevel(logging.WARNING)
 
@@ -74,13 +74,14 @@ class _Child:
         pipe = self._process.stdout
         said = pipe.read() if pipe and not pipe.closed else None
         self.stop()
-        # A signal in the middle of work may be a puzzle's doing. The queue counts those deaths.
+        # A child that was killed while at work is not counted here: a puzzle may be the cause, and
+        # the queue counts such deaths against the puzzle.
         if status not in (0, PASSING_STATUS) and not (status < 0 and said):
             cause = (said or b"").decode(errors="replace").strip()
             self._count_failure(cause or f"it ended with status {status}")
         if not self.lasting_fault:
             log.warning("the working process ended with status %d; starting another", status)
-            with suppress(OSError):  # the next check counts it, and tries again
+            with suppress(OSError):  # the next `revive` tries again
                 self._process = self._start()
 
     def stop(self) -> None:
@@ -142,7 +143,7 @@ def _work(cores: int) -> None:
             listener.join(CHECK_SECONDS)
             runner.wait(0)
             with suppress(Unavailable):
-                deletion.remove_slice(database)  # of a delete that a restart cut short
+                deletion.remove_slice(database)  # finishes a delete that a restart cut short
 
 
 def _main() -> None:

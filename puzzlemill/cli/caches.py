@@ -9,6 +9,7 @@ from puzzlemill.api.options import cores
 from puzzlemill.cli import options
 from puzzlemill.cli.terminal import REPORTER, note, plural, print_columns, print_json
 from puzzlemill.errors import PuzzlemillError
+from puzzlemill.solvers.tables import folder
 
 
 @click.group()
@@ -20,8 +21,6 @@ def tables() -> None:
 @options.report_option
 def list_tables(to: str) -> None:
     """The tables on this machine."""
-    from puzzlemill.solvers.tables import folder
-
     found = folder.listing()
     note(f"{plural(len(found), 'table')} in {folder.folder()}")
     if to != "table":
@@ -52,8 +51,6 @@ def build(size: str, goal: str, small: bool, on_workers: bool, db: str | None) -
 @tables.command()
 def verify() -> None:
     """Check every table against its checksum."""
-    from puzzlemill.solvers.tables import folder
-
     checked = folder.verify()
     for table, intact in checked:
         click.echo(f"{table.name}: {'ok' if intact else 'damaged'}")
@@ -65,8 +62,6 @@ def verify() -> None:
 @tables.command()
 def clear() -> None:
     """Delete every table. They are built again when needed."""
-    from puzzlemill.solvers.tables import folder
-
     note(f"{plural(folder.clear(), 'table')} deleted from {folder.folder()}")
 
 

@@ -18,7 +18,7 @@ from puzzlemill.api.status import FAULTS, Score
 from puzzlemill.cli import options
 from puzzlemill.cli.output import Output, output_options
 from puzzlemill.cli.results import write_results
-from puzzlemill.cli.scores import announce, write_scores
+from puzzlemill.cli.scores import report_scores
 from puzzlemill.cli.solve import note_stored, wait_for
 from puzzlemill.cli.terminal import REPORTER, note, plural
 from puzzlemill.formats.claims.options import REQUIREMENTS, CheckOptions
@@ -36,7 +36,7 @@ def _wording_may_be_the_answers(command: options.Command) -> options.Command:
     @functools.wraps(command)
     def with_wording(**given: Any) -> Any:
         if given["wanted"].answers and given["to"] != "judge" and given["out_dir"] is None:
-            given["wording"] = None  # every wording is recognised anyway
+            given["wording"] = None  # answers are read in every wording
         return command(**given)
 
     return with_wording
@@ -63,7 +63,7 @@ class _CheckCommand(click.Command):
 def _with_flags(first: str, after: list[str], has_inputs: bool) -> list[str]:
     from puzzlemill.formats.claims.answer_files import is_more_answers
 
-    # The command needs an INPUT. Where none is to be seen, a doubtful path must be one.
+    # The command needs an INPUT. If it has no other, a path that could be either is taken as one.
     inputs_remain = has_inputs or not all(is_more_answers(path, first, True) for path in after)
     more = [path for path in after if is_more_answers(path, first, inputs_remain)]
     if has_inputs and more and (others := [path for path in after if path not in more]):
@@ -78,7 +78,7 @@ def _with_flags(first: str, after: list[str], has_inputs: bool) -> list[str]:
     return [f"--answers={path}" if path in more else path for path in after]
 
 
-def _grading(answers: tuple[str, ...], **given: Any) -> CheckOptions:
+def _check_options(answers: tuple[str, ...], **given: Any) -> CheckOptions:
     from puzzlemill.formats.claims.answer_files import expanded
 
     return CheckOptions(answers=expanded(answers), **given)
@@ -89,7 +89,7 @@ def _grading(answers: tuple[str, ...], **given: Any) -> CheckOptions:
 @click.option("--batch", metavar="BATCH", help="Take the records of this stored batch.")
 @options.bundled(
     "wanted",
-    _grading,
+    _check_options,
     click.option("--answer-column", metavar="NAME", help="Grade this field; -1 means unsolvable."),
     click.option("--solution-column", metavar="NAME", help="Replay the moves in this field."),
     click.option(
@@ -158,7 +158,7 @@ def check(
     if by and output.to not in ("table", "csv", "json", "jsonl"):
         raise click.UsageError("--by writes its scores as a table, csv, json or jsonl")
     output.spare_inputs(inputs, reading)
-    output.spare_answers(wanted.answers, sources=())  # those in a folder follow the input
+    output.spare_answers(wanted.answers, sources=())  # a folder's files are spared further down
     records = read_inputs(inputs, wanted.reading(reading), note)
     with ExitStack() as opened:
         mill = None if no_store else opened.enter_context(options.open_mill(db))
@@ -195,14 +195,12 @@ def _report(
     for batch, submission in queued:
         status = wait_for(batch, workers)
         score = Score.of(batch.stats(by_file=by == "file"), status)
-        scores.append(submission.signed(score) if submission else score)
-    if by:
-        return write_scores(scores, by, output)
-    if len(queued) == 1 or not output.is_for_people:
+        scores.append(submission.attributed(score) if submission else score)
+    if not by and (len(queued) == 1 or not output.is_for_people):
         query = Query(verdict=FAULTS) if _hides_the_right(output, scores[0]) else EVERYTHING
         batches = [batch for batch, _ in queued]
         write_results(batches[0].backend, [batch.id for batch in batches], query, output)
-    return announce(scores, on_stdout=output.is_for_people)
+    return report_scores(scores, by, output)
 
 
 def _report_unstored(
@@ -225,14 +223,14 @@ def _report_unstored(
         output.write(faulty if _hides_the_right(output, batches[0].score()) else first, layout)
     else:
         output.write(pages, layout)
-    scores = [each.signed(batch.score()) for each, batch in zip(submissions, batches, strict=True)]
-    if by:
-        return write_scores(scores, by, output)
-    return announce(scores, on_stdout=output.is_for_people)
+    scores = [
+        each.attributed(batch.score()) for each, batch in zip(submissions, batches, strict=True)
+    ]
+    return report_scores(scores, by, output)
 
 
 def _first_pages(pages: Iterable[Page]) -> tuple[list[Page], list[Page]]:
-    """Enough for a table of all the records, and enough for one of those that are not right."""
+    """Two tables' worth of rows: the first records, and the first that are not right."""
     first: list[Page] = []
     faulty: list[Page] = []
     for page in pages:

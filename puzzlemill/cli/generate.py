@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from puzzlemill.api.generate import blocks_of, layout_named, request_of
+from puzzlemill.api.generate import blocks_of, request_of
 from puzzlemill.cli.destinations import (
     check_harmless,
     check_writable,
@@ -112,7 +112,12 @@ def _request_in(name: str | None, options: dict[str, Any]) -> tuple[Request, Jud
     usual_size = _LAYOUTS[name].square if name else None
     options = {**options, "size": usual_size if options["size"] is None else options["size"]}
     request = request_of(**options)
-    layout = layout_named(name, request.kind)
+    kind = KINDS[request.kind]
+    if name and name not in kind.judge_layouts:
+        raise InputError(
+            f"--layout {name} is not for {kind.name}, whose judges' layout is the default"
+        )
+    layout = _LAYOUTS[name] if name else kind.judge_layout
     are_squares = request.squares if request.smallest else request.rows == request.cols
     if layout.square and not are_squares:
         raise InputError(f"--layout {name} holds only squares; a range of them is --size 3-5")

@@ -62,7 +62,7 @@ def puzzlemill(context: click.Context, db: str | None) -> None:
     """
     if db:
         os.environ["PUZZLEMILL_DATABASE_URL"] = db
-    if context.invoked_subcommand != "worker":  # which has a log
+    if context.invoked_subcommand != "worker":  # a worker logs its waits instead
         waits.watch(note)
         context.call_on_close(lambda: waits.watch(None))
 
@@ -70,7 +70,7 @@ def puzzlemill(context: click.Context, db: str | None) -> None:
 def main() -> NoReturn:
     # Importing Numba and SQLAlchemy would set off hundreds of collections that find nothing.
     gc.set_threshold(GC_THRESHOLD)
-    # A thread that inserts needs the GIL back after each statement, and holds the write lock.
+    # A thread that inserts holds the write lock, so it must not wait long for the GIL.
     sys.setswitchinterval(SWITCH_SECONDS)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     signal.signal(signal.SIGTERM, signal.default_int_handler)

@@ -18,7 +18,7 @@ from puzzlemill.formats.output.table import printable
 
 
 def announce(scores: Sequence[Score], *, on_stdout: bool) -> int:
-    """Return the exit status."""
+    """Print each score in a line, or several in a table. Return the exit status."""
     if on_stdout and len(scores) > 1:
         rows = [(s.path, f"{s.right}/{s.total}", s.batch, _faults(s)) for s in scores]
         print_columns([("answers", "right", "batch", "others"), *rows])
@@ -28,11 +28,12 @@ def announce(scores: Sequence[Score], *, on_stdout: bool) -> int:
     return exit_status(all(score.passed for score in scores))
 
 
-def write_scores(scores: Sequence[Score], by: str, output: Output) -> int:
-    """A row for each student, or for each student and file. Return the exit status."""
-    rows = [row for score in scores for row in _rows(score, by)]
-    write_to(output.file, [_text_of(rows, output.to).encode()])
-    return announce(scores, on_stdout=False)
+def report_scores(scores: Sequence[Score], by: str | None, output: Output) -> int:
+    """With `by`, write a row for each student, or each student and file. Return the exit status."""
+    if by:
+        rows = [row for score in scores for row in _rows(score, by)]
+        write_to(output.file, [_text_of(rows, output.to).encode()])
+    return announce(scores, on_stdout=output.is_for_people and not by)
 
 
 def _rows(score: Score, by: str) -> list[dict[str, Any]]:

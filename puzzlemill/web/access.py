@@ -69,7 +69,7 @@ class AccessCheck:
         await (self._by_token(Request(scope)) or self._app)(scope, receive, send)
 
     def _by_host(self, request: Request) -> Response | None:
-        """Another site can point its own name at this server, but it cannot know the token."""
+        """Stops DNS rebinding. With a token any name will do, since no other site knows it."""
         name = _name_in(request.headers.get("host", ""))
         if name is None:
             return refusal(400, "the Host header is missing or malformed")
@@ -86,7 +86,7 @@ class AccessCheck:
         site = headers.get("sec-fetch-site")
         follows_link = request.method == "GET" and headers.get("sec-fetch-dest") == "document"
         allowed = follows_link or site in (None, "none", "same-origin")
-        # A browser's word that it is our own page holds even if a proxy has changed the Host.
+        # Sec-Fetch-Site is trusted over a comparison with Host, which a proxy may have changed.
         if "origin" in headers and site != "same-origin":
             allowed &= headers["origin"].lower().partition("://")[2] == headers["host"].lower()
         return None if allowed else refusal(403, "a request from another site is refused")

@@ -1,7 +1,7 @@
 """The application with its routes and checks of access, and running it until it is stopped."""
 
 import socket
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from contextlib import ExitStack, asynccontextmanager, suppress
 from typing import Any
 
@@ -14,6 +14,7 @@ from starlette.exceptions import HTTPException
 from puzzlemill.api.mill import Mill
 from puzzlemill.api.workers import child_worker, log_only_warnings
 from puzzlemill.errors import PuzzlemillError
+from puzzlemill.formats import Note
 from puzzlemill.version import VERSION
 from puzzlemill.web.access import AccessCheck
 from puzzlemill.web.connection import Connection
@@ -27,13 +28,7 @@ from puzzlemill.web.settings import KEEP_ALIVE_SECONDS, QUERIES_AT_ONCE, Setting
 STOP_SECONDS = 3
 
 
-def run(
-    mill: Mill,
-    settings: Settings,
-    listener: socket.socket,
-    cores: int,
-    note: Callable[[str], object],
-) -> None:
+def run(mill: Mill, settings: Settings, listener: socket.socket, cores: int, note: Note) -> None:
     log_only_warnings()
     database, broker = mill.backend.database, mill.backend.broker
     server = uvicorn.Server(config_of(mill, settings))
@@ -79,6 +74,7 @@ def create_app(mill: Mill, settings: Settings) -> FastAPI:
         generate_unique_id_function=lambda route: route.name,
     )
     context = app.state.context = Context(mill, settings)
+    app.state.solver = solve.Solver()
     for module in (batches, results, solve, health, page):
         app.include_router(module.router)
     for kind in (HTTPException, RequestValidationError, PuzzlemillError, OSError, Exception):

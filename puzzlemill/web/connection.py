@@ -15,14 +15,14 @@ UNSENT_BYTES = 128 << 10
 
 
 class Connection(H11Protocol):
-    stalled_seconds = 0  # for which the client has taken none of what we have to send
+    stalled_seconds = 0  # how long the client has read none of what waits to be sent
     _idle_seconds = 0  # since the last response, with no whole request head
     _unsent = 0
 
     def connection_made(self, transport: asyncio.Transport) -> None:  # type: ignore[override]
         super().connection_made(transport)
         self.app_state = {**self.app_state, "connection": self}
-        # Else the kernel takes megabytes at a time, and a slow reader looks like a stalled one.
+        # Without this the system buffers megabytes, and a slow reader looks like a stalled one.
         with suppress(AttributeError, OSError):
             self._set_option(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, UNSENT_BYTES)
         self._timer = self.loop.call_later(CHECK_SECONDS, self._check)
@@ -41,7 +41,7 @@ class Connection(H11Protocol):
         super().on_response_complete()
 
     def reset(self) -> None:
-        """After a normal close, an HTTP/1.0 proxy would take a cut-off download as complete."""
+        """Abort. After a normal close, an HTTP/1.0 proxy would take half a download as whole."""
         with suppress(OSError):
             self._set_option(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
         self.transport.abort()

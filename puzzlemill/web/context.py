@@ -12,14 +12,12 @@ from puzzlemill.web import settings as limits
 from puzzlemill.web.places import Places
 from puzzlemill.web.sessions import Sessions
 from puzzlemill.web.settings import Settings
-from puzzlemill.web.solver import Solver
 
 
 class Context:
     def __init__(self, mill: Mill, settings: Settings) -> None:
         self.mill = mill
         self.settings = settings
-        self.solver = Solver()
         self.sessions = Sessions(settings.token) if settings.token else None
         self.downloads = Places(*limits.DOWNLOADS_AT_ONCE)
         self.pages = Places(*limits.PAGES_AT_ONCE)

@@ -19,7 +19,7 @@ def listen(host: str, port: int, *, beyond_loopback: bool) -> socket.socket:
             f"other machines could reach {host}: set PUZZLEMILL_TOKEN to a secret, or give"
             " --no-token to let in anyone who can connect"
         )
-    # Only for a socket that names its protocol does asyncio turn off Nagle's delay.
+    # The protocol is given because asyncio turns off Nagle's delay only if it is stated.
     listener = socket.socket(family, kind, protocol)
     try:
         listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)

@@ -63,7 +63,7 @@ class Parameters(BaseModel):
 
     @model_validator(mode="after")
     def _naming_no_file(self) -> Self:
-        """The Python API opens a goal that is no board as a path, so none may get that far."""
+        """Refuse a goal that is not a board, since the Python API would open it as a file."""
         for rule in goal_rules():
             try:
                 if (goal := getattr(self, rule.name, None)) is not None:

@@ -32,7 +32,7 @@ class Places:
     """Requests wait in order. While any does, a holder that has stopped reading is evicted."""
 
     def __init__(self, total: int, per_client: int) -> None:
-        self.threads = anyio.CapacityLimiter(total)  # so that holders take none from other routes
+        self.threads = anyio.CapacityLimiter(total)  # apart from the threads of other routes
         self._total, self._per_client = total, per_client
         self._holders: list[_Ticket] = []
         self._waiting: list[_Ticket] = []
@@ -68,7 +68,7 @@ class Places:
 
     def _leave(self, ticket: _Ticket) -> None:
         (self._holders if ticket.granted.is_set() else self._waiting).remove(ticket)
-        # Those who queued with a stalled request are likely to stall too, each in its turn.
+        # Requests that queued right behind a stalled one tend to stall too, so newer ones go first.
         self._grant(newest_first=ticket.evicted)
 
     def _grant(self, newest_first: bool) -> None:

@@ -18,10 +18,10 @@ DOWNLOADS_AT_ONCE = (16, 12)  # in all, and for one client
 PAGES_AT_ONCE = (8, 6)
 UPLOADS_AT_ONCE = (16, 8)  # on disk; a further one is not read until it has a place
 WAITING_PER_CLIENT = 200
-EVICTION_SECONDS = 5  # the stall limit of a download or page whose place another waits for
+EVICTION_SECONDS = 5  # how long a download may stall while another waits for its place
 
 MOST_GUESSES = 10  # of the token, by one client
-GUESS_SECONDS = 60  # for which each counts
+GUESS_SECONDS = 60  # how long a wrong guess counts
 LOOPBACK = "127.0.0.1,::1"
 
 PAGE_RESULTS = 100
@@ -33,7 +33,7 @@ SOLVE_SECONDS = 30  # the largest `time_limit`
 SOLVE_GRACE_SECONDS = 60  # beyond the `time_limit`, for compiling and for building a table
 SOLVES_AT_ONCE = (4, 3)
 SOLVE_BODIES_AT_ONCE = (128, 96)  # being received, waiting or being solved
-SOLVE_PATIENCE_SECONDS = (1, 5)  # the least and the most
+SOLVE_PATIENCE_SECONDS = (1, 5)  # how long to queue when no solve ends: least and most
 
 
 class Settings(NamedTuple):

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from puzzlemill import waits
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.tables import files, progress
+from puzzlemill.solvers.tables import files
 from puzzlemill.solvers.tables.files import Table
 from puzzlemill.solvers.tables.folder import LOCK, PARTIAL, SUFFIX, folder
 from puzzlemill.solvers.tables.locks import process_lock, thread_lock
@@ -69,7 +69,7 @@ def _read(home: Path, name: str, version: int, budget: Budget) -> Table | None:
 def _build_once(home: Path, name: str, version: int, build: Build, budget: Budget) -> Table:
     def report(fraction: float) -> None:
         budget.raise_if_cancelled()
-        progress.report(name, min(fraction, ALMOST_DONE))
+        waits.report_build(name, min(fraction, ALMOST_DONE))
 
     with ExitStack() as stack:
         trouble: Exception | None = None
@@ -81,7 +81,7 @@ def _build_once(home: Path, name: str, version: int, build: Build, budget: Budge
         if built_meanwhile := _read(home, name, version, budget):
             return built_meanwhile
         report(0.0)
-        stack.callback(progress.report, name, 1.0)
+        stack.callback(waits.report_build, name, 1.0)
         table = build(report)
         if trouble is None:
             try:

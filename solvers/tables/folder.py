@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from puzzlemill import waits
-from puzzlemill.solvers.tables import files
 
 SUFFIX = ".pmtable"
 PARTIAL = SUFFIX + ".partial"
@@ -54,6 +53,8 @@ def clear() -> int:
 
 
 def _is_intact(path: Path) -> bool:
+    from puzzlemill.solvers.tables import files  # loads NumPy, which `--help` must not
+
     try:
         files.read(path)
     except (OSError, files.Damaged):

@@ -8,12 +8,13 @@ from random import Random
 
 import pytest
 
+from puzzlemill import waits
 from puzzlemill.solvers.answers import Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.sliding import catalog
 from puzzlemill.solvers.sliding.patterns import catalog as patterns_catalog
 from puzzlemill.solvers.sliding.patterns import solve
-from puzzlemill.solvers.tables import folder, progress
+from puzzlemill.solvers.tables import folder
 from tests.patterns.boards import long, published, random_boards, solved
 from tests.sliding import reference
 from tests.sliding.reference import breadth_first, ordered, scrambled, shuffled
@@ -93,7 +94,7 @@ def test_tables_are_built_once_the_work_repays_them(monkeypatch, tmp_path):
 def test_a_cancel_during_a_build_keeps_what_was_proven(monkeypatch, tmp_path):
     forget_tables(monkeypatch, tmp_path, patience=0)
     budget = Budget(math.inf)
-    monkeypatch.setattr(progress, "_listener", lambda *_: budget.cancel())
+    monkeypatch.setattr(waits, "_build_listener", lambda *_: budget.cancel())
     answers = solved([GOAL, HARD], GOAL, 4, budget)
     assert [answer.status for answer in answers] == [Status.SOLVED, Status.PENDING]
 

@@ -6,8 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
+from puzzlemill import waits
 from puzzlemill.solvers.budget import Budget, Interrupted
-from puzzlemill.solvers.tables import cache, folder, progress
+from puzzlemill.solvers.tables import cache, folder
 
 SQUARES = np.arange(6000).reshape(3, 2000) ** 2
 
@@ -16,7 +17,7 @@ SQUARES = np.arange(6000).reshape(3, 2000) ** 2
 def home(tmp_path, monkeypatch):
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path / "tables"))
     yield tmp_path / "tables"
-    progress.watch(None)
+    waits.watch_builds(None)
 
 
 class Builder:
@@ -38,7 +39,7 @@ def load_afresh(build, version=1):
 
 def test_a_table_is_built_once_and_comes_back_read_only():
     build, seen = Builder(), []
-    progress.watch(lambda *report: seen.append(report))
+    waits.watch_builds(lambda *report: seen.append(report))
     assert not cache.exists("test", 1)
     with ThreadPoolExecutor(4) as pool:
         list(pool.map(lambda _: cache.load("test", 1, build, Budget()), range(4)))

@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 import puzzlemill
-from puzzlemill.web import settings, solver
+from puzzlemill.web import settings
+from puzzlemill.web.routes import solve as solver
 from tests.servers import until
 from tests.web.samples import BEAM, BROKEN, FIVE_MOVES, WALK, shuffled_board
 

@@ -4,12 +4,12 @@ import sys
 import zipfile
 import zlib
 from collections import Counter
-from collections.abc import Callable
 from contextlib import ExitStack, nullcontext
 from itertools import groupby
 from pathlib import Path
 from typing import IO
 
+from puzzlemill.formats import Note
 from puzzlemill.formats.claims import answer_files, words
 from puzzlemill.formats.claims.answer_files import Opener
 from puzzlemill.formats.claims.answer_lines import AnswerLines
@@ -36,7 +36,7 @@ class AnswerSheet:
         upload: IO[bytes] | None,
         spool: Spool,
         options: CheckOptions,
-        note: Callable[[str], object],
+        note: Note,
     ) -> None:
         """With an `upload`, the path is only its label, and is never opened."""
         self.surplus = 0  # answers beyond the last puzzle

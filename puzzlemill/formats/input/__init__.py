@@ -16,12 +16,14 @@ Importing this package loads neither NumPy nor Numba.
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, BinaryIO
 
-from puzzlemill.errors import InputError
+from puzzlemill.errors import InputError, PuzzlemillError
+from puzzlemill.formats import Note
 from puzzlemill.formats.input.options import FORMATS, ReadOptions
 from puzzlemill.formats.input.origin import Notes, Origin
 from puzzlemill.solvers.kinds import KINDS, goal_rules
@@ -43,7 +45,7 @@ __all__ = [
 
 
 def read_inputs(
-    inputs: Sequence[str | Path], options: ReadOptions, note: Callable[[str], object]
+    inputs: Sequence[str | Path], options: ReadOptions, note: Note
 ) -> Iterator[Records]:
     """Read files, folders, `-` and puzzles typed in place. A missing path is refused at once."""
     from puzzlemill.formats.input import blocks, paths
@@ -52,9 +54,7 @@ def read_inputs(
     return blocks.gather(paths.read(inputs, options, notes), notes)
 
 
-def read_stream(
-    stream: BinaryIO, name: str, options: ReadOptions, note: Callable[[str], object]
-) -> Iterator[Records]:
+def read_stream(stream: BinaryIO, name: str, options: ReadOptions, note: Note) -> Iterator[Records]:
     """Read an upload. Its name is a label, and is never opened."""
     from puzzlemill.formats.input import blocks, containers
 
@@ -62,9 +62,7 @@ def read_stream(
     return blocks.gather(containers.read(stream, Origin(name, options, notes)), notes)
 
 
-def read_objects(
-    items: Iterable[object], options: ReadOptions, note: Callable[[str], object]
-) -> Iterator[Records]:
+def read_objects(items: Iterable[object], options: ReadOptions, note: Note) -> Iterator[Records]:
     """Read Python puzzles and records. A string is a puzzle, never a path."""
     from puzzlemill.formats.input import blocks
     from puzzlemill.formats.input.readers import objects
@@ -73,13 +71,22 @@ def read_objects(
     return blocks.gather([(origin, objects.read(items, origin))], origin.notes)
 
 
-def read_frame(
-    stream: Any, options: ReadOptions, note: Callable[[str], object]
-) -> Iterator[Records]:
-    """Read a data frame, given as a `pyarrow.RecordBatchReader`."""
+def read_frame(frame: Any, options: ReadOptions, note: Note) -> Iterator[Records]:
+    """Read a data frame that offers an Arrow stream."""
+    if find_spec("pyarrow") is None:
+        raise PuzzlemillError("data frames need an extra: pip install 'puzzlemill[parquet]'")
+    import pyarrow as pa
+
     from puzzlemill.formats.input import blocks
     from puzzlemill.formats.input.readers import parquet
 
+    try:
+        stream = pa.RecordBatchReader.from_stream(frame)
+    except (pa.ArrowException, OverflowError, ValueError) as error:
+        # A column of pandas may hold objects that Arrow cannot, such as NumPy matrices.
+        if not hasattr(frame, "iloc") or not frame.columns.is_unique:
+            raise InputError(f"cannot read this {type(frame).__name__}: {error}") from None
+        return read_objects(frame.to_dict("records"), options, note)
     origin = Origin("frame", options, Notes(note))
     return blocks.gather([(origin, parquet.read_frame(stream, origin))], origin.notes)
 

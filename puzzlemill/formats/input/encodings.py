@@ -2,9 +2,10 @@
 
 import codecs
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
+from puzzlemill.formats import Note
 from puzzlemill.formats.input.limits import Unreadable
 
 _MARKS = (
@@ -20,9 +21,7 @@ _SAMPLE_BYTES = 64 * 1024
 _REPLACEMENT = "\ufffd"
 
 
-def to_utf8(
-    blocks: Iterator[bytes], encoding: str | None, remark: Callable[[str], None]
-) -> Iterator[bytes]:
+def to_utf8(blocks: Iterator[bytes], encoding: str | None, remark: Note) -> Iterator[bytes]:
     """ASCII passes untouched, so an encoding is guessed only at the first byte above it."""
     first = next(blocks)
     marked = next((name for mark, name in _MARKS if first.startswith(mark)), None)
@@ -43,9 +42,7 @@ def to_utf8(
     yield from _transcode(blocks, encoding, remark)
 
 
-def _transcode(
-    blocks: Iterator[bytes], encoding: str, remark: Callable[[str], None]
-) -> Iterator[bytes]:
+def _transcode(blocks: Iterator[bytes], encoding: str, remark: Note) -> Iterator[bytes]:
     decoder = codecs.getincrementaldecoder(encoding)()
     for block in chain(filter(None, blocks), [b""]):
         state = decoder.getstate()

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable
 
+from puzzlemill.formats import Note
 from puzzlemill.formats.input.options import ReadOptions
 from puzzlemill.solvers.literals import storable
 
@@ -16,7 +16,7 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 class Notes:
     """Passes on the first few notes on each topic, and at the end says how many more came."""
 
-    def __init__(self, note: Callable[[str], object]) -> None:
+    def __init__(self, note: Note) -> None:
         self._note = note
         self._topics: Counter[str] = Counter()
         self._last: dict[str, str] = {}

@@ -10,13 +10,13 @@ from importlib.util import find_spec
 from typing import Any, NamedTuple
 
 from puzzlemill.errors import InputError, PuzzlemillError
+from puzzlemill.formats import Note
 from puzzlemill.formats.layout import Layout
 from puzzlemill.models.results.page import Page
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, all_notations, all_wordings
 
 __all__ = ["FORMATS", "Layout", "Note", "WriteOptions", "in_notation", "render"]
 
-Note = Callable[[str], None]
 
 # How many fields of the user's may get a column each. It is a spreadsheet's limit too.
 MOST_FIELDS = 16_384

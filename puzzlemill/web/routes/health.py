@@ -1,20 +1,16 @@
 """Health, metrics and the workers."""
 
-from collections import Counter
-from collections.abc import Iterator
+from functools import partial
 from typing import Literal
 
 import anyio
 import anyio.to_thread
 from fastapi import APIRouter, Response
 from fastapi.responses import PlainTextResponse
-from prometheus_client import CollectorRegistry, generate_latest
-from prometheus_client.core import GaugeMetricFamily
-from prometheus_client.registry import Collector
+from prometheus_client import CollectorRegistry, Gauge, generate_latest
 from pydantic import BaseModel
 
 from puzzlemill.api.filters import STATUSES
-from puzzlemill.api.mill import Mill
 from puzzlemill.api.status import WorkerStatus
 from puzzlemill.errors import PuzzlemillError, Unavailable
 from puzzlemill.web.context import Shared
@@ -51,37 +47,18 @@ def workers(context: Shared) -> list[WorkerStatus]:
 @router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
 def metrics(context: Shared) -> Response:
     """For Prometheus. They are read from the database, so every server gives the same."""
-    registry = CollectorRegistry()
-    registry.register(_Gauges(context.mill))
+    mill, registry = context.mill, CollectorRegistry()
+    gauge = partial(Gauge, namespace="puzzlemill", registry=registry)
+    batches, backlog = mill.batches(None), mill.backend.backlog()
+    puzzles = {status: sum(batch.counts[status] for batch in batches) for status in STATUSES}
+    puzzles["pending"] = sum(batch.total for batch in batches) - sum(puzzles.values())
+    states = {state: sum(batch.state == state for batch in batches) for state in STATES}
+    for name, label, counts in (("puzzles", "status", puzzles), ("batches", "state", states)):
+        labelled = gauge(name, f"Stored {name} by {label}.", [label])
+        for value, count in counts.items():
+            labelled.labels(value).set(count)
+    gauge("queue_depth", "Chunks that wait for a worker.").set(backlog.chunks)
+    oldest = "Since the oldest batch with a waiting chunk was submitted."
+    gauge("oldest_waiting_chunk_age_seconds", oldest).set(backlog.oldest_seconds)
+    gauge("live_workers", "Workers that are alive.").set(len(mill.workers()))
     return PlainTextResponse(generate_latest(registry), media_type="text/plain; version=0.0.4")
-
-
-class _Gauges(Collector):
-    def __init__(self, mill: Mill) -> None:
-        self._mill = mill
-
-    def collect(self) -> Iterator[GaugeMetricFamily]:
-        batches, alive = self._mill.batches(None), self._mill.workers()
-        backlog = self._mill.backend.backlog()
-        puzzles = {status: sum(batch.counts[status] for batch in batches) for status in STATUSES}
-        puzzles["pending"] = sum(batch.total for batch in batches) - sum(puzzles.values())
-        states = Counter(batch.state for batch in batches)
-        yield _by("status", "puzzles", puzzles)
-        yield _by("state", "batches", {state: states[state] for state in STATES})
-        for name, meaning, value in (
-            ("queue_depth", "Chunks that wait for a worker.", backlog.chunks),
-            (
-                "oldest_waiting_chunk_age_seconds",
-                "Since the oldest batch with a waiting chunk was submitted.",
-                backlog.oldest_seconds,
-            ),
-            ("live_workers", "Workers that are alive.", len(alive)),
-        ):
-            yield GaugeMetricFamily(f"puzzlemill_{name}", meaning, value)
-
-
-def _by(label: str, name: str, counts: dict[str, int]) -> GaugeMetricFamily:
-    gauge = GaugeMetricFamily(f"puzzlemill_{name}", f"Stored {name} by {label}.", labels=[label])
-    for value, count in counts.items():
-        gauge.add_metric([value], count)
-    return gauge

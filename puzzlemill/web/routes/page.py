@@ -60,7 +60,7 @@ async def sign_in(request: Request, context: Shared) -> Response:
             max_age=sessions.COOKIE_SECONDS,
             path=request.scope["root_path"] or "/",
             httponly=True,
-            # The browser's own word counts too, in case the proxy's is not believed.
+            # Origin shows HTTPS too, behind a proxy whose X-Forwarded-Proto is not trusted.
             secure=request.url.scheme == "https"
             or request.headers.get("origin", "").startswith("https:"),
         )
