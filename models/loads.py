@@ -61,7 +61,7 @@ def extend(
 ) -> bool:
     """Store more chunks. False means that the load was taken over, or its batch deleted."""
     with database.write(durable=False) as connection:
-        # The batch's row is locked after the upload, so that the load's heartbeat goes on.
+        # The chunks go first: a lock on the batch's row would block the load's heartbeat meanwhile.
         chunk_rows.add(connection, load.batch, new)
         total = batches.c.total + sum(chunk.size for chunk in new)
         if not _touch(connection, load, total=total):
@@ -74,7 +74,7 @@ def extend(
 
 
 def finish(database: Database, load: Load, total: int, outline: Outline) -> bool:
-    """Queue the batch. The total shows up a part that the database lost in a crash."""
+    """Queue the batch. False if its total falls short, as when a crash lost some of its chunks."""
     with database.write() as connection:
         stored = connection.scalar(select(batches.c.total).where(batches.c.id == load.batch))
         learnt = {"outline": outline, "added": " ".join(outline["added"]), "slots": SLOTS}

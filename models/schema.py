@@ -43,7 +43,7 @@ batches = Table(
     Column("load_token", Text),
     Column("load_expires_at", Double),
     Column("outline", JSON),  # what the loader learnt: see `new_rows.Outline`
-    Column("added", Text),  # the outline's list of that name, with spaces between, for leases
+    Column("added", Text),  # a copy of `outline["added"]` that a lease reads, joined by spaces
     Column("retries", Integer, nullable=False, server_default="0"),  # each extends its searches
     Column("slots", Integer, nullable=False, server_default="0"),  # of the workers that serve it
     Column("widest", BigInteger, nullable=False, server_default="0"),  # bytes in one result
@@ -100,7 +100,7 @@ chunks = Table(
     sqlite_autoincrement=True,
 )
 
-# Apart from `chunks`, because SQLite would write the bytes again at every renewal.
+# Not a column of `chunks`, because SQLite would rewrite it each time a lease is renewed.
 payloads = Table(
     "payloads",
     metadata,

@@ -65,7 +65,7 @@ def _check_folder(folder: Path) -> None:
 
 
 def _start(warm_up: WarmUp, log: Path) -> subprocess.Popen[bytes]:
-    # It imports what this process would, and its tables are thrown away with the log.
+    # The child gets this process's import path. Any table that it builds is temporary.
     env = {"PYTHONPATH": os.pathsep.join(sys.path), "PUZZLEMILL_TABLES": str(log.parent)}
     command = [sys.executable, "-P", "-m", __name__, warm_up.name]
     with log.open("wb") as output:

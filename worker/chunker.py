@@ -13,7 +13,7 @@ CHUNK_SECONDS = 0.5
 CHUNK_ROWS = 40_000
 CHUNK_BYTES = 8 << 20
 LEAST_SEARCH_SECONDS = 0.005  # a first solution takes time, even with no time to search
-# A search may take a hundred times its estimate, so even a few hundred are spread over chunks.
+# A search may take a hundred times its estimate, so even a few hundred searches get many chunks.
 SEARCH_SECONDS = 0.001
 SEARCH_CHUNKS, FEWEST_SEARCHES = 8, 16
 

@@ -41,7 +41,7 @@ class Runner:
         threads = [threading.Thread(target=self._run, args=[slot], daemon=True) for slot in slots]
         try:
             with repeating(presence.end_frozen_sessions, CHORE_SECONDS):
-                with suppress(Unavailable):  # the slots meet it too, and say so
+                with suppress(Unavailable):  # the slots get the same error, and report it
                     presence.attend()
                 with repeating(presence.attend, CHORE_SECONDS):
                     for thread in threads:

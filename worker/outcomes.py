@@ -32,7 +32,7 @@ OMISSIONS = ((), _PUZZLE, _FIELDS, _PUZZLE + _FIELDS)
 
 
 def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Commit | None:
-    """None if the work was cancelled before it gave anything."""
+    """Solve the chunk, and say what to store. None if it was cancelled before any answer."""
     troubled = lease.deaths >= blame.DEATHS_TO_SPLIT or lease.lapses >= blame.LAPSES_TO_SPLIT
     if troubled and len(chunk) > 1:
         return split(lease, chunk)

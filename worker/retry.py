@@ -23,7 +23,7 @@ from puzzlemill.worker.chunk import Chunk, from_text, pack
 from puzzlemill.worker.chunker import cut
 from puzzlemill.worker.records import Records
 
-# The rows of a damaged chunk have neither, so there is nothing to run again.
+# The results of a damaged chunk hold no puzzle in either column, so they cannot be run again.
 HAS_PUZZLE = result_rows.c.puzzle.is_not(None) | result_rows.c.payload.is_not(None)
 
 
@@ -88,7 +88,7 @@ def answers_of(rows: Sequence[Row[Any]]) -> Answers:
 
 
 def best_of(old: Answers, new: Answers, is_resumed: Array) -> Answers:
-    """A retry never makes a result worse. A resumed search has counted its earlier effort."""
+    """A retry never makes a result worse. Effort adds up, but a resumed search includes it."""
     old = replace(old, seconds=old.seconds * ~is_resumed, nodes=old.nodes * ~is_resumed)
     return Answers.of([_better(old[row], new[row]) for row in range(len(new))])
 

@@ -54,7 +54,8 @@ def pages(database: Database, batches: Sequence[BatchRow], query: Query) -> Iter
 
 
 def confirm_present(database: Database, batches: Sequence[BatchRow]) -> None:
-    """Call it after reading. A batch is hidden before it loses a row, so none was missed."""
+    """Call this after reading. A deleted batch is hidden before it loses any row, so if it is
+    still visible, the read missed nothing."""
     wanted, batch = {batch.id for batch in batches}, schema.batches.c
     among = batch.id.between(min(wanted), max(wanted))
     with database.read() as connection:

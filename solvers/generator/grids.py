@@ -63,10 +63,10 @@ def scatter(rng: Random, count: int, cells: int, density: float, plan: Array | N
     return solid
 
 
-def grids_from_cells(request: Request, cells: Array) -> Puzzles:
-    lines = np.full((len(cells), request.rows, request.cols + 1), SLASH, np.uint8)
-    lines[:, :, :-1] = cells.reshape(-1, request.rows, request.cols)
-    return puzzles_from_lines(request, lines.reshape(len(cells), -1))
+def grids_from_cells(request: Request, drawn: Drawn) -> Puzzles:
+    lines = np.full((len(drawn.cells), request.rows, request.cols + 1), SLASH, np.uint8)
+    lines[:, :, :-1] = drawn.cells.reshape(-1, request.rows, request.cols)
+    return puzzles_from_lines(request, lines.reshape(len(lines), -1))
 
 
 def puzzles_from_lines(request: Request, lines: Array) -> Puzzles:

@@ -17,7 +17,7 @@ CELLS_AT_ONCE, PUZZLES_AT_ONCE = 1 << 20, 1 << 15
 
 
 class Observer(NamedTuple):
-    found: Callable[[int], object]  # is told of so many more puzzles
+    found: Callable[[int], object]  # is called with the number of puzzles newly found
     warn: Callable[[str], object]
 
 

@@ -49,7 +49,7 @@ class Request(NamedTuple):
     extremes: bool = False  # the kind's extreme cases, in place of random puzzles
     sort: str | None = None  # one of SORTS
     workers: int = 1
-    rule_files: tuple[str, ...] = ()  # that rules were read from, which the output must spare
+    rule_files: tuple[str, ...] = ()  # files that rules were read from; never written over
 
     @property
     def cells(self) -> int:

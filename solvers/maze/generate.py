@@ -102,7 +102,7 @@ def extremes(request: Request, rng: Random) -> Iterator[tuple[str, Drawn]]:
 def puzzles_of(request: Request, drawn: Drawn) -> Puzzles:
     revisit = REVISIT.of(request.rules)
     rules = Labels.of_numbers(drawn.steps, lambda time: rules_text({TIME: time, REVISIT: revisit}))
-    return replace(grids_from_cells(request, drawn.cells), rules=rules)
+    return replace(grids_from_cells(request, drawn), rules=rules)
 
 
 def _times(request: Request, solvable: bool) -> Span:

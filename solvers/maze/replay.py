@@ -33,7 +33,7 @@ class _Walker:
         times -= 1
         if times and self.revisit:
             times -= self._skip(letters, times)
-        # Whatever is left ends in a fault before it has entered every cell.
+        # Any repeats that are left hit a fault soon, so this loop is short.
         for _ in range(times):
             self._walk(letters)
 

@@ -19,12 +19,13 @@ from puzzlemill.solvers.generator.quota import Drawn, Quota, draw_evenly
 from puzzlemill.solvers.generator.request import Refused, Request, Span
 from puzzlemill.solvers.generator.rng import Random, below
 from puzzlemill.solvers.mirrors.solve import MIRROR, solve
-from puzzlemill.solvers.puzzles import Puzzles
 
 EMPTY = ord(".")
 # With many more mirrors on a line, nearly every answer is 2.
 MIRRORS_A_LINE = 1.5
 MOST_DEFAULT_DENSITY = 0.3
+
+puzzles_of = grids_from_cells  # a grid of mirrors has no rule to add
 
 
 def draw(request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
@@ -54,10 +55,6 @@ def extremes(request: Request, rng: Random) -> Iterator[tuple[str, Drawn]]:
         cases["the greatest answer, but for its last mirror"] = stairs & ~last
     for case, mirrors in cases.items():
         yield case, Drawn.one(_cells(mirrors))
-
-
-def puzzles_of(request: Request, drawn: Drawn) -> Puzzles:
-    return grids_from_cells(request, drawn.cells)
 
 
 def _of_range(request: Request, span: Span, quota: Quota, rng: Random) -> Drawn:

@@ -45,7 +45,7 @@ def exists(name: str, version: int) -> bool:
 
 
 def _is_current(key: tuple[Path, str, int]) -> bool:
-    """Whether it is mapped and its file is unchanged. To read past a shortened file is fatal."""
+    """Whether it is mapped and its file is unchanged. Reading a truncated mapping would crash."""
     return key in _loaded and _loaded[key][1] == _stamp(*key[:2])
 
 

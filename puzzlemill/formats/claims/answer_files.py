@@ -2,6 +2,7 @@
 
 import functools
 import glob
+import io
 import os
 import re
 import zipfile
@@ -12,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from typing import IO
 
 from puzzlemill.formats.guard import Guard
-from puzzlemill.formats.input.containers import member_name
+from puzzlemill.formats.input.containers import member_name, open_member
 from puzzlemill.formats.input.limits import FREE_UNPACKED_BYTES, MEGABYTE, Unreadable
 from puzzlemill.formats.output.out_folder import out_names, shared_parts
 
@@ -39,7 +40,7 @@ def expanded(paths: Iterable[str]) -> tuple[str, ...]:
 
 
 def is_more_answers(path: str, first: str, inputs_remain: bool) -> bool:
-    """Whether an argument after `--answers FIRST` came from the same pattern, and is no input."""
+    """Whether a path that follows `--answers FIRST` is more answers, as a shell pattern gives."""
     this, that = Path(path), Path(first)
     if not this.exists():
         return False
@@ -67,15 +68,11 @@ def students(paths: Sequence[str]) -> list[str]:
     return next((found for found in (bare, names) if len({*found} - {""}) == len(paths)), [*paths])
 
 
-def _opened(path: Path) -> IO[bytes]:
-    return path.open("rb")
-
-
 def in_folder(folder: Path) -> Listing:
     guard = Guard()
     paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
     return {
-        PurePosixPath(path.relative_to(folder).as_posix()): functools.partial(_opened, path)
+        PurePosixPath(path.relative_to(folder).as_posix()): functools.partial(io.FileIO, path)
         for path in paths
         if path.is_file() and not guard.is_database(path)
     }
@@ -83,13 +80,9 @@ def in_folder(folder: Path) -> Listing:
 
 def in_zip(archive: zipfile.ZipFile) -> Listing:
     def opened(member: zipfile.ZipInfo) -> IO[bytes]:
-        if member.flag_bits & 1:
-            raise Unreadable("it is locked with a password")
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise Unreadable("it is packed by another method than deflate; unpack it first")
         if member.file_size > FREE_UNPACKED_BYTES:
             raise Unreadable(f"it is over {FREE_UNPACKED_BYTES // MEGABYTE} MB; unpack it first")
-        return archive.open(member)
+        return open_member(archive, member)
 
     return {
         PurePosixPath(member_name(member).replace("\\", "/")): functools.partial(opened, member)

@@ -99,7 +99,7 @@ def _paragraphs(lines: Iterator[str]) -> Iterator[str]:
 
 
 def _below_sentences(lines: Iterator[str]) -> Iterator[str]:
-    """Such a judge may print anything else too. Only moves and boards are kept."""
+    """Each answer begins with a sentence. Of the lines below it, only moves and boards are kept."""
     answer: list[str] = []
     for line in filter(None, lines):
         if is_sentence(line):

@@ -1,6 +1,6 @@
-"""Records kept on disk, since what is claimed of the first can depend on the last.
+"""Records kept on disk, since answers can be matched to them only once all have been counted.
 
-Those that repeat an earlier one are found on the way, in memory that hardly grows with the batch.
+Records that repeat an earlier one are found too, in memory that hardly grows with the batch.
 Each record's digest goes to one of many files, chosen by the digest, so that equal records meet in
 a file small enough to sort. The files are then read back in the order they were written.
 """

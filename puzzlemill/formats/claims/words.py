@@ -62,7 +62,7 @@ def _meanings() -> dict[str, int | Literal[True]]:
 
 @functools.cache
 def _sentences() -> tuple[str, ...]:
-    """How the lines begin of judges that answer in a sentence, as Princeton's does."""
+    """The opening words of each judge that answers in a sentence, as Princeton's does."""
     return tuple(
         _folded(line.removesuffix("{answer}"))
         for wording in all_wordings().values()
@@ -72,9 +72,8 @@ def _sentences() -> tuple[str, ...]:
 
 
 def answer_in(cell: object) -> ClaimedAnswer:
-    if isinstance(cell, str) and len(cell) < _LONGEST_WORDS:
-        return _short_answer(cell)
-    return _answer_in(_text(cell))
+    text = cell if isinstance(cell, str) and len(cell) < _LONGEST_WORDS else _text(cell)
+    return _short_answer(text) if len(text) < _LONGEST_WORDS else written(text, 40)
 
 
 def solution_in(cell: object) -> Claim:
@@ -97,12 +96,12 @@ def claim_in(lines: str, kind_name: str, moves: str) -> Claim:
         rest = "\n".join(map(_bare, rest.split("\n")))
         # One board alone is no solution: it only repeats the puzzle.
         is_echo = len(re.findall(r"\b0\b", rest)) == 1 and not re.search("[a-z]", rest, _I)
-        answer = _answer_in(_UNIT.sub("", head))
+        answer = answer_in(_UNIT.sub("", head))
         only_answer = is_echo or answer == UNSOLVABLE
         return {"answer": answer} if only_answer else {"answer": answer, "solution": rest}
-    answer, kind = _answer_in(_UNIT.sub("", text)), KINDS.get(kind_name)
+    answer, kind = answer_in(_UNIT.sub("", text)), KINDS.get(kind_name)
     if answer is True and kind and kind.minimises:
-        return {"answer": text}  # the question was how many
+        return {"answer": text}  # "yes" does not answer how many, so it is kept as text
     is_one_move = kind and moves in kind.numeric_notations and text.isdigit() and text != "0"
     if is_one_move and not _LABEL.match(whole):
         return {"solution": text}
@@ -115,7 +114,7 @@ def extracted_answer(cell: object) -> Claim:
     if not isinstance(cell, str) or not isinstance(answer_in(cell), str):
         return {"answer": answer_in(cell)}
     if found := free_text.answer_in(_text(cell)):
-        return {"answer": _answer_in(found.text), "taken": _taken(found)}
+        return {"answer": answer_in(found.text), "taken": _taken(found)}
     return {"answer": NOT_GIVEN, "taken": "found no answer in the text"}
 
 
@@ -131,10 +130,10 @@ def extracted_solution(cell: object) -> Claim:
 
 
 def is_free_text(lines: str) -> bool:
-    """Whether there is more to them than a judge's lines hold."""
+    """Whether any line is neither an answer nor plain moves."""
     texts = [_bare(line) for line in _text(lines).split("\n")]
     return not all(
-        not isinstance(_answer_in(text), str) or _is_plain(text) for text in filter(None, texts)
+        not isinstance(answer_in(text), str) or _is_plain(text) for text in filter(None, texts)
     )
 
 
@@ -153,7 +152,7 @@ def sort_of(line: str) -> LineSort:
     text = _bare(_text(line))
     if len(text) > 5 and text.isdigit() and sorted(text) == list("0123456789"[: len(text)]):
         return LineSort.MOVES  # a board without spaces
-    answer = _answer_in(_UNIT.sub("", text))
+    answer = answer_in(_UNIT.sub("", text))
     if isinstance(answer, int):
         return LineSort.SOLVED if answer > 0 else LineSort.ZERO if answer == 0 else LineSort.OTHER
     is_moves = _ONLY_MOVES.fullmatch(text) and not _length_and_moves(text)
@@ -200,12 +199,12 @@ def _length_and_moves(text: str) -> Claim | None:
         is_one_move = length == "1" and not any(map(str.isdigit, moves))
         is_length = is_one_move or not _TILES_WITH_DIRECTIONS.fullmatch(text)
     if is_length and _ONLY_MOVES.fullmatch(moves) and _MOVE_LIST.match(moves):
-        return {"answer": _answer_in(length), "solution": moves}
+        return {"answer": answer_in(length), "solution": moves}
     return None
 
 
 def is_sentence(line: str) -> bool:
-    """Such a judge prints other lines too: Princeton's shows the boards of the solution."""
+    """Whether the line is a judge's answer in a sentence. Other lines may stand between such."""
     return line[:1].isalpha() and _folded(line[:_LONGEST_WORDS]).startswith(_sentences())
 
 
@@ -219,10 +218,6 @@ def _text(cell: object) -> str:
 
 def _says_unsolvable(text: str) -> bool:
     return len(text) < _LONGEST_WORDS and _meanings().get(_folded(text)) == UNSOLVABLE
-
-
-def _answer_in(text: str) -> ClaimedAnswer:
-    return _short_answer(text) if len(text) < _LONGEST_WORDS else written(text, 40)
 
 
 @functools.lru_cache(maxsize=4096)

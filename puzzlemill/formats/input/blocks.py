@@ -94,7 +94,7 @@ def _settled(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
 def _held_back(
     first: Record, items: Iterator[Item], origin: Origin, doing_without: set[str]
 ) -> Iterator[Item]:
-    """The items from `first` on wait in a temporary file until its assumption can be judged."""
+    """Keeps the items from `first` on in a file, until it is known if its assumption holds."""
     assert first.assumption
     with tempfile.SpooledTemporaryFile(BLOCK_BYTES) as waiting:
         try:
@@ -132,7 +132,7 @@ def _judged(item: Item, doing_without: set[str]) -> Item:
 
 
 def _with_goals(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
-    """Holds the file to what `--pairs` or `--goal-column` says of it."""
+    """Joins starts to goals under `--pairs`. Under `--goal-column`, refuses a record with none."""
     if origin.options.pairs:
         return pairs.paired(items, origin)
     if not origin.options.goal_column:

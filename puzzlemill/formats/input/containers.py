@@ -124,18 +124,22 @@ def _unzipped(file: IO[bytes], origin: Origin, allowance: _Allowance, depth: int
     for parts, member in sorted(members, key=lambda pair: list(map(natural_order, pair[0]))):
         inner = Origin("/".join([origin.name, *parts]), origin.options, origin.notes)
         try:
-            if member.flag_bits & 1:
-                raise Unreadable("it is locked with a password")
-            if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-                # Python unpacks the other methods without a bound on the output of one read.
-                raise Unreadable("it is packed by another method than deflate; unpack it first")
-            opened = archive.open(member)
+            opened = open_member(archive, member)
         except (Unreadable, *_ZIP_DAMAGE) as error:
             yield failed(inner, error)
             continue
         with opened:
             blocks = iter(lambda: opened.read(MEGABYTE), b"")  # noqa: B023 (read before the next member)
             yield from _read(_Metered(blocks, lambda _: None), inner, allowance, depth + 1)
+
+
+def open_member(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> IO[bytes]:
+    if member.flag_bits & 1:
+        raise Unreadable("it is locked with a password")
+    if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+        # Python unpacks the other methods without a bound on the output of one read.
+        raise Unreadable("it is packed by another method than deflate; unpack it first")
+    return archive.open(member)
 
 
 def member_name(member: zipfile.ZipInfo) -> str:

@@ -81,7 +81,7 @@ def _guess(block: bytes) -> str:
         return "utf-8"
     if _REPLACEMENT not in _decode(sample, "gb2312", whole) and not _is_inside_words(sample):
         return "gb18030"
-    # Statistics need more text than a header gives. Western accents come one or two at a time.
+    # A header is too short for statistics. High bytes that stand alone are Western accents.
     runs = [len(run) for run in _HIGH_RUN.findall(sample)]
     if sum(runs) < 1.5 * len(runs) or _is_inside_words(sample):
         return "cp1252"

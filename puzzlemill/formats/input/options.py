@@ -41,7 +41,7 @@ class _Options:
     encoding: str | None = None
     rules: Mapping[str, Any] = field(default_factory=dict)  # by name; a record's own rules win
     _graded: tuple[str, ...] = ()  # fields of our own results that `check` needs kept
-    _rule_files: tuple[str, ...] = ()  # that rules were read from, and output must spare
+    _rule_files: tuple[str, ...] = ()  # files that rules were read from; never written over
 
 
 class ReadOptions(_Options):

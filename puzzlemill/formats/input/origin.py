@@ -46,8 +46,8 @@ class Origin:
         self.notes = notes
         self.comments = ""  # the file's first comments, which may hint at its rules
         self.declared: dict[str, set[str]] = {}  # a Parquet file's types of its fields
-        self.count: int | None = None  # of its puzzles, as stated at the top
-        self.states_goals = False  # so no hint is needed
+        self.count: int | None = None  # the number of puzzles that the file states at its top
+        self.states_goals = False  # if so, no hint about the goal is given
         self._said: set[str] = set()
 
     @property

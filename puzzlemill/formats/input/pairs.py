@@ -44,12 +44,12 @@ def paired(items: Iterable[Item], origin: Origin) -> Iterator[Record]:
         kind = KINDS.get(record.puzzle.kind)
         stands_alone = record.has_goal or (kind and not kind.goal_rule)
         if start:
-            yield _joined(start, None if stands_alone else record, origin)
+            yield _under_goal(start, None if stands_alone else record, origin)
         if stands_alone:
             yield record
         start = None if start or stands_alone else record
     if start:
-        yield _joined(start, None, origin)
+        yield _under_goal(start, None, origin)
 
 
 def under_headings(
@@ -64,7 +64,7 @@ def under_headings(
 
     def released() -> Iterator[Record]:
         for start in waiting:
-            yield _joined(start, goal, origin, _HEADED) if goal else start
+            yield _under_goal(start, goal, origin, _HEADED) if goal else start
         waiting.clear()
 
     try:
@@ -120,7 +120,7 @@ def under_count(
 
 
 def _are_pairs(items: Iterator[_Item], count: int, held: list[_Item], origin: Origin) -> bool:
-    """What it has to read goes into `held`, and is no more than a block, which waits anyway."""
+    """Whether there are just twice `count` items. It reads at most a block, into `held`."""
     if origin.options.pairs or not 0 < 2 * count <= BLOCK_RECORDS:
         return False
     found = size = 0
@@ -136,7 +136,7 @@ def _are_pairs(items: Iterator[_Item], count: int, held: list[_Item], origin: Or
     return rule is not None and rule.name not in origin.options.rules
 
 
-def _joined(start: Record, goal: Record | None, origin: Origin, found_in: str = "") -> Record:
+def _under_goal(start: Record, goal: Record | None, origin: Origin, found_in: str = "") -> Record:
     if not start.puzzle.valid:
         return start
     if goal is None:

@@ -47,7 +47,7 @@ def _values(column: list[Any]) -> list[Piece]:
         return [orjson.dumps(column[0]).decode()]
     if _need_only_quotes(column):
         return ['"', column, '"']
-    # Indented, every value has a line to itself, whatever a string may hold.
+    # With indentation each value is on a line of its own, so the text can be split safely.
     return [orjson.dumps(column, option=orjson.OPT_INDENT_2)[4:-2].decode().split(",\n  ")]
 
 

@@ -13,7 +13,7 @@ Piece = list[str] | str
 OUTCOME = ("status", "answer", "optimal", "lower_bound")
 
 _ROWS_AT_ONCE = 512  # their text stays in the processor's cache
-_SAMPLES = 16  # a glance at so many rows spares most columns that vary a full comparison
+_SAMPLES = 16  # rows compared first, which shows most columns to vary without a full pass
 
 
 def join_rows(pieces: Iterable[Piece], count: int) -> Iterator[str]:
@@ -38,7 +38,7 @@ def join_rows(pieces: Iterable[Piece], count: int) -> Iterator[str]:
 
 
 def is_constant(column: list[Any]) -> bool:
-    """For a column of one type: to Python, True and 1 are equal."""
+    """The column must be of one type, since Python takes True and 1 as equal."""
     first = column[0]
     if any(value != first for value in column[:: len(column) // _SAMPLES + 1]):
         return False

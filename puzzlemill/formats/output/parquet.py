@@ -152,7 +152,7 @@ def _table(schema: pa.Schema, pages: list[_Arrays]) -> pa.Table:
 
 
 def _drain(sink: io.BytesIO) -> bytes:
-    """Arrow counts what it has written, and never asks the file for its position."""
+    """Emptying the buffer is safe: Arrow counts its own offsets, and never asks the file."""
     written = sink.getvalue()
     sink.seek(0)
     sink.truncate()

@@ -52,7 +52,7 @@ def _results(pages: Iterable[Page], layout: Layout) -> Iterator[_Row]:
 
 
 def _columns(results: list[_Row]) -> dict[str, list[str]]:
-    """Those that say something about these results."""
+    """The cells under each heading. Columns that would tell the reader nothing are left out."""
 
     def texts(key: str) -> list[str]:
         return ["" if result.get(key) is None else str(result[key]) for result in results]
@@ -76,7 +76,7 @@ def _columns(results: list[_Row]) -> dict[str, list[str]]:
 
 
 def _rules(result: _Row) -> str:
-    """Those that differ from their defaults."""
+    """The rules that differ from their defaults, in words."""
     stated = ((rule, result.get(name)) for name, rule in all_rules().items())
     return ", ".join(
         rule.describe(value) if rule.describe else rule.clause(value)

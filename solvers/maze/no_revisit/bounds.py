@@ -66,9 +66,8 @@ def bound_longest_walk(maze: MazeGrid, scratch: Scratch, flag: Array) -> int:
     """A length that no walk exceeds.
 
     Cut cells, which a walk cannot go round, split a maze into blocks, and every walk passes the
-    same chain of blocks. The others are dead ends, and become wall.
-    Within a block, a walk alternates between the dark
-    and the light cells of a chessboard, so the scarcer colour limits its length.
+    same chain of blocks. The others are dead ends, and become wall. Within a block, a walk
+    alternates between the dark and light cells of a chessboard, so the scarcer colour limits it.
     """
     cells, stride = maze.cells, maze.stride
     count = _find_blocks(maze, scratch, flag)

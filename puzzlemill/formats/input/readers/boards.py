@@ -137,7 +137,7 @@ def _style(head: list[tuple[int, str]], origin: Origin) -> Style | None:
         if not style.cells:
             if len(drawn[0].rows) > 1:
                 return style
-        # A count and a size look like that header, but more boards follow them.
+        # A count above a size looks like a header with the blank's home, but has more boards.
         elif board.rows * board.cols == style.cells and (style.home != board.rows or not drawn[1:]):
             return style
     return None

@@ -16,7 +16,7 @@ from puzzlemill.formats.input.readers import boards, puzzle_lines
 from puzzlemill.formats.input.records import Item, invalid
 from puzzlemill.formats.input.sheets import header, rows
 from puzzlemill.formats.input.sheets.header import Header
-from puzzlemill.formats.input.text import LineReader, Source, TextBlock
+from puzzlemill.formats.input.text import LineReader, Source, TextBlock, once_a_source
 from puzzlemill.solvers.literals import MAX_PARTS, written
 
 _DELIMITERS = ",\t;|，；"
@@ -102,6 +102,7 @@ def _is_numbered_header(source: Source) -> bool:
     return first == ["", *numbers[:-2]] and bool(second[0])
 
 
+@once_a_source
 def _detect_sheet(source: Source) -> _DelimitedSheet | None:
     """The delimiter and header under which most of the first rows are valid records."""
     sheets: list[tuple[tuple[int, bool, int], _DelimitedSheet]] = []

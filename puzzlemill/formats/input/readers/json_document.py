@@ -266,7 +266,7 @@ class _Scanner:
         raise Unreadable(str(json_fault(error)), self.line)
 
     def _read_more(self) -> bool:
-        """False at the end. It reads ever more at once, so a long value is parsed few times."""
+        """False at the end. Each read is longer than the last, to parse a long value few times."""
         parts, size = [self._text[self._at :]], 0
         if len(parts[0]) > MAX_LINE_BYTES:
             raise Unreadable(_TOO_LONG, self.line)

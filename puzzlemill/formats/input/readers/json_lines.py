@@ -21,7 +21,8 @@ _BEYOND_A_FLOAT = (b"0" * 16, b"0e-000")  # orjson itself refuses a number that 
 _NOT_IN_NUMBERS = bytes(set(range(256)) - set(b"0123456789.eE+-,:\n"))
 _TEXT = r'"([^"\\\x00-\x1f]*+)"'
 _INTEGER = r"(0|-?[1-9][0-9]{0,17})"
-# It stays text and may not be JSON, but is taken in bulk only if it is written like a valid one.
+# This also matches some texts that are not JSON. That is safe: the match is never parsed as JSON,
+# and is taken in bulk only if it is written like a board that was.
 _LIST_OF_NUMBERS = r"(\[[][0-9, ]*\])"
 
 

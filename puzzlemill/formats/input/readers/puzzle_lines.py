@@ -114,7 +114,7 @@ def is_indexed(source: Source) -> bool:
     if 2 * without > len(lines) or 2 * sum(are_pairs) > len(are_pairs):
         return False
     with_index = sum(_record(line, 0, origin, indexed=True).puzzle.valid for line in lines)
-    # A puzzle with its answer after it passes for indexed if the answer equals its first number.
+    # A board followed by its answer also looks indexed, if that answer equals its first tile.
     shortened = (_LAST_NUMBER.sub("", line) for line in lines)
     if sum(from_line(line, 0, origin).puzzle.valid for line in shortened) > with_index:
         return False

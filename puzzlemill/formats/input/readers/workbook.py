@@ -71,7 +71,8 @@ class _Parser(WorkSheetParser):
         super().__init__(
             part, strings, True, book.epoch, book._date_formats, book._timedelta_formats
         )
-        # A writer that cannot calculate stores 0 or nothing, and asks Excel to do it on opening.
+        # A program that cannot calculate formulas stores 0 or nothing as their values, and marks
+        # the workbook to be calculated when it is opened.
         self._stand_ins = (None, "", "0") if has_stand_ins else (None,)
 
     def parse_cell(self, element: Any) -> Any:

@@ -85,7 +85,8 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
             return header._replace(column=choose(holding, holding))
         except Fault as fault:
             raise Unreadable(str(fault)) from None
-    # Numbered columns are taken even if no row is valid, so that no part passes for a board.
+    # Numbered columns are taken whole even if no row is valid. Otherwise a few of them might be
+    # mistaken for a smaller board.
     tiles = [] if known else _only_group(groups, lambda _: True)
     if tiles := tiles or list(_run_of_tiles(rows, len(names), origin) or ()):
         return header._replace(tiles=tiles)

@@ -114,7 +114,7 @@ def _joined(columns: list[Column]) -> bytes | Array:
             return np.array(columns, np.int64).T
     if kinds != {str}:
         columns = list(map(values.json_texts, columns))
-    # A cell that itself holds a NUL gives its line a number too many, so it matches no model.
+    # A cell that itself holds a NUL looks like two, so its row is left to be read on its own.
     return values.lines_of(list(map("\0".join, zip(*columns, strict=True))))
 
 
