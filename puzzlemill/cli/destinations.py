@@ -65,7 +65,8 @@ def check_writable(file: Path | None, folder: Path | None) -> None:
 
 def write_to(file: Path | None, pieces: Iterable[bytes]) -> None:
     with writing(file or "standard output"), _opened(file) as stream:
-        stream.writelines(pieces)
+        for piece in pieces:
+            stream.write(piece)
         stream.flush()
 
 
