@@ -361,6 +361,10 @@ def goal_rules() -> list[Rule[str]]:
     return list(dict.fromkeys(kind.goal_rule for kind in KINDS.values() if kind.goal_rule))
 
 
+def shared_rules() -> list[Rule[Any]]:
+    return [rule for rule in all_rules().values() if rule.shares_field]
+
+
 def all_notations() -> tuple[str, ...]:
     return tuple(dict.fromkeys(name for kind in KINDS.values() for name in kind.notations))
 

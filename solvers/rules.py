@@ -48,6 +48,9 @@ class Rule(Generic[Value]):
     describe: Callable[[Value], str] | None = None
     # A later rule has a column only in batches that use it, so that old work gets old output.
     in_every_result: bool = False
+    # For a later rule whose name users may have given to a field of their own. Such a field sets
+    # the rule only if `accepts` its value and no option is given, and it always stays the user's.
+    shares_field: bool = False
     # Reads a value as a user wrote it, or raises `Fault`. By default, any value of the type.
     parse: Callable[[object], Value] | None = None
     # For a value that depends on the puzzle's rows and columns: its final form, or a `Fault`.
@@ -72,6 +75,17 @@ class Rule(Generic[Value]):
         if (value := parse(written)) is None:
             raise Fault(f"{self.name} is {expected}, not {quoted(written)}")
         return self.type(value)
+
+    def accepts(self, written: object) -> bool:
+        try:
+            self.parsed(written)
+        except Fault:
+            return False
+        return True
+
+    def is_changed_by(self, written: object) -> bool:
+        """Whether this is one of its values, and not the default."""
+        return self.accepts(written) and self.parsed(written) != self.default
 
     def clause(self, value: Value | None) -> str:
         """What this value adds to a puzzle's rules: `name=value`, or nothing for the default."""

@@ -11,6 +11,8 @@ from puzzlemill.errors import InputError
 from puzzlemill.models.new_rows import Outline
 from puzzlemill.models.results.fields import CHECK_FIELDS, DECLARED, NULL_WHEN
 from puzzlemill.solvers import kinds
+from puzzlemill.solvers.literals import folded, load_json
+from puzzlemill.solvers.rules import Rule
 from puzzlemill.worker.chunk import Chunk
 from puzzlemill.worker.records import FieldTypes, add_fields
 from puzzlemill.worker.result_rows import record_columns
@@ -87,10 +89,24 @@ class Outliner:
             column = kinds.rule_column(chunk.records.puzzles, rule, rule.default)
             if rule.in_every_result or column != rule.default:
                 self._added.add(name)
+            elif rule.shares_field and name not in self._added and _is_overruled(rule, chunk):
+                self._added.add(name)  # or the user's field would be read back as the rule
             if self._with_fingerprint and column != rule.default:
                 pairs = zip(chunk.position.tolist(), _listed(column, chunk), strict=True)
                 stated = [(name, at, value) for at, value in pairs if value != rule.default]
                 self._hashes[name].update(orjson.dumps(stated)[1:-1] + b",")
+
+
+def _is_overruled(rule: Rule[Any], chunk: Chunk) -> bool:
+    """For a chunk under the rule's default: whether a field of the user's says otherwise."""
+    records = chunk.records
+    fields = [name for name in records.fields if folded(name) == rule.name]
+    if not records.extra or not any("str" in records.fields[name] for name in fields):
+        return False
+    rows = [rows for kind, rows in kinds.by_kind(records.puzzles) if rule in kind.rules]
+    extras = {records.extra[row] for some in rows for row in some.tolist()}
+    values = (extra.get(name) for extra in map(load_json, filter(None, extras)) for name in fields)
+    return any(map(rule.is_changed_by, {value for value in values if isinstance(value, str)}))
 
 
 def _listed(column: Any, chunk: Chunk) -> list[Any]:

@@ -77,6 +77,7 @@ METRIC = Rule(
     "of tiles in the blank's row or column.",
     metavar="[single|multi]",
     describe="{}-tile moves".format,
+    shares_field=True,
     parse=parse_metric,
 )
 

@@ -31,6 +31,7 @@ from puzzlemill.solvers.kinds import (
     Parsed,
     all_rules,
     kind_named,
+    shared_rules,
 )
 from puzzlemill.solvers.literals import (
     Fault,
@@ -101,7 +102,8 @@ def from_value(value: Any, line: int, origin: Origin) -> Record:
     if not isinstance(value, dict):
         return from_bare(value, line, origin)
     if is_result(value, origin.options):
-        extra, ours = value.get("extra"), result_fields(value, RESULT_FIELDS)
+        shared = [r.name for r in shared_rules() if r.accepts(value.get(r.name) or r.default)]
+        extra, ours = value.get("extra"), result_fields(value, RESULT_FIELDS.union(shared))
         added = {name: item for name, item in value.items() if name not in ours}
         return from_result(value, (extra if isinstance(extra, dict) else {}) | added, line, origin)
     roles = roles_of(tuple(value), origin.options.column, origin.options.goal_column)
@@ -187,7 +189,8 @@ def from_puzzle(value: object, line: int, origin: Origin, stated: Stated | None 
             pending = Pending(record.puzzle, parsed.assumption, doubt, written(value))
             record = _judged(record, pending, origin)
         for rule in kind.rules if record.puzzle.valid else ():
-            stated.pop(rule.name, None)
+            if not rule.shares_field:
+                stated.pop(rule.name, None)
         return record
     except Fault as fault:
         return invalid(value, line, _first_cause(fault, doubt), kind.name if kind else "")
@@ -316,14 +319,29 @@ def remark_on_lookalikes(record: Record, roles: Roles, origin: Origin) -> None:
 
 
 def rule_value(rule: Rule[Any], stated: object, origin: Origin) -> Any:
-    """The record's own value, else the option's, else the default."""
+    """The record's own value, else the option's, else the default; but see `Rule.shares_field`."""
     given = origin.options.rules.get(rule.name, rule.default)
     if stated is None or is_empty(stated):
         return given
+    if rule.shares_field:
+        return _shared_value(rule, stated, given, origin)
     value = rule.parsed(stated)
     if given == NULL != value and rule.null_word:
         origin.remark_once(f"--{rule.name} {rule.null_word} is not used where a record has its own")
     return value
+
+
+def _shared_value(rule: Rule[Any], stated: object, given: Any, origin: Origin) -> Any:
+    try:
+        value = rule.parsed(stated)
+    except Fault:
+        return given
+    if rule.name not in origin.options.rules:
+        origin.remark_once(f"the {rule.name} is taken from the field `{rule.name}`")
+        return value
+    if value != given:
+        origin.remark_once(f"--{rule.name} is used in place of the field `{rule.name}`")
+    return given
 
 
 def invalid(value: object, line: int, cause: object, kind: str = "") -> Record:

@@ -78,10 +78,17 @@ def puzzle_names() -> list[str]:
 
 
 def result_fields(result: dict[str, Any], always: frozenset[str]) -> frozenset[str]:
-    """The fields of a result that are ours. Some rules are exported only where they are used."""
+    """The fields of a result that are ours. Some rules are exported only where they are used.
+
+    The field of a rule that shares it with the user is ours only if it is among `always`.
+    """
     kind = KINDS.get(str(result.get("kind")))
-    unused = (name for name in all_rules() if is_empty(result.get(name, 0)))
-    return always.union(unused, (rule.name for rule in (kind.rules if kind else ())))
+    return always.union(
+        name
+        for name, rule in all_rules().items()
+        if not rule.shares_field
+        and (is_empty(result.get(name, 0)) or (kind and rule in kind.rules))
+    )
 
 
 def choose(names: Sequence[str], holding: Sequence[str]) -> str:

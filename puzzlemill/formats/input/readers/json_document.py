@@ -17,6 +17,7 @@ from puzzlemill.formats.input.recognition import holds_many, is_puzzle, with_lab
 from puzzlemill.formats.input.records import Item, Record, from_puzzle, invalid
 from puzzlemill.formats.input.roles import roles_of
 from puzzlemill.formats.input.text import Source
+from puzzlemill.solvers.kinds import shared_rules
 from puzzlemill.solvers.literals import (
     JSON_DECODER,
     MAX_NESTING,
@@ -165,6 +166,9 @@ def _object(element: _Element, source: Source) -> Iterator[Item]:
         return
     roles = roles_of(tuple(wrapper), name, source.options.goal_column)
     rules = {rule: wrapper[key] for rule, key in roles.stated.items()}
+    for shared in shared_rules():  # its field stays in each record, so it goes there only if needed
+        if not shared.is_changed_by(rules.get(shared.name)):
+            rules.pop(shared.name, None)
     source.remark_once(
         f"the puzzles are those in {quoted(name)}; only rules are kept from beside it"
     )

@@ -15,6 +15,7 @@ from puzzlemill.formats.input.sheets.header import Header
 from puzzlemill.formats.input.sheets.rows import Row
 from puzzlemill.formats.input.text import Source
 from puzzlemill.formats.input.values import Formula
+from puzzlemill.solvers.kinds import shared_rules
 from puzzlemill.solvers.literals import plain, quoted, storable, written
 
 _Value = TypeVar("_Value")
@@ -90,6 +91,7 @@ def _record(cells: list[Any], line: int, columns: Header, source: Source) -> Rec
     needed = {*roles.puzzles, *roles.goal, *(columns.names[at] for at in columns.tiles)}
     theirs = (record.extra or {}) if record.puzzle.valid else {}
     needed |= {name for rule, name in roles.stated.items() if name not in theirs or rule == "size"}
+    needed -= {roles.stated.get(rule.name) for rule in shared_rules()}
     for name, formula in formulas.items():
         if name in needed:
             cause = f"the formula {quoted(formula)} under {quoted(name)} has no value; {_REMEDY}"

@@ -10,7 +10,9 @@ from puzzlemill.formats.input.limits import Unreadable
 from puzzlemill.formats.input.origin import Origin
 from puzzlemill.formats.input.recognition import is_puzzle, kind_of
 from puzzlemill.formats.input.roles import choose, puzzle_names, roles_of
+from puzzlemill.solvers.kinds import shared_rules
 from puzzlemill.solvers.literals import Fault, folded, quoted, whole_number, written
+from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 
 Cells = Sequence[Any]
@@ -28,6 +30,7 @@ class Header(NamedTuple):
     unnamed: frozenset[str]  # the names made up for columns without a heading
     column: str | None = None  # None: each row is searched for the usual names, as in JSON
     tiles: Sequence[int] = ()  # the columns that hold a tile each, in the board's order
+    rules: frozenset[str] = frozenset()  # in an export: our columns whose names users may share
 
     @property
     def description(self) -> str:
@@ -60,7 +63,8 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
     header = _named(headings)
     names, wanted = header.names, origin.options.column
     if is_result(names, origin.options):
-        return header
+        ours = (rule.name for rule in shared_rules() if _is_exported(rule, names, rows))
+        return header._replace(rules=frozenset(ours))
     roles = roles_of(names, wanted, origin.options.goal_column)
     known = roles.puzzles
     by_name = header._replace(column=known[0]) if len(known) == 1 else header
@@ -106,6 +110,21 @@ def is_usual_name(text: str) -> bool:
 
 def is_filled(cell: object) -> bool:
     return cell is not None and (not isinstance(cell, str) or bool(cell.strip()))
+
+
+def _is_exported(rule: Rule[Any], names: tuple[str, ...], rows: Sequence[Cells]) -> bool:
+    """Whether an export's column of the rule's name is ours. If not, it is the user's field.
+
+    Ours is there only in a batch that uses the rule, and holds each value in one spelling.
+    """
+    if rule.name not in names:
+        return False
+    if sum(folded(name.removeprefix("extra.")) == rule.name for name in names) > 1:
+        return True
+    at = names.index(rule.name)
+    cells = [row[at] for row in rows if at < len(row) and is_filled(row[at])]
+    are_ours = all(rule.accepts(cell) and rule.parsed(cell) == cell for cell in cells)
+    return are_ours and any(map(rule.is_changed_by, cells))
 
 
 def _named(headings: Cells) -> Header:

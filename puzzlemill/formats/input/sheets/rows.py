@@ -48,8 +48,10 @@ def record_of(cells: Cells, line: int, header: Header, origin: Origin) -> Record
         puzzle = tiles or row.pop(header.column or "", None)
         roles = roles_of(tuple(row), header.column or "", origin.options.goal_column)
         record = records.from_fields(puzzle, row, roles, line, origin)
+    elif is_result(row):
+        record = _from_export(row, line, header, origin)
     else:
-        record = (_from_export if is_result(row) else records.from_value)(row, line, origin)
+        record = records.from_value(row, line, origin)
     return record._replace(id=None) if record.id == "" else record
 
 
@@ -118,10 +120,10 @@ def _joined(columns: list[Column]) -> bytes | Array:
     return values.lines_of(list(map("\0".join, zip(*columns, strict=True))))
 
 
-def _from_export(row: dict[str, Any], line: int, origin: Origin) -> Record:
+def _from_export(row: dict[str, Any], line: int, header: Header, origin: Origin) -> Record:
     """From a row of our own export, in which each of the user's fields has a column."""
     is_checked = "verdict" in row and "duplicate_of" in row  # one of them alone is the user's
-    ours = result_fields(row, RESULT_FIELDS if is_checked else frozenset(FIELDS))
+    ours = result_fields(row, header.rules.union(RESULT_FIELDS if is_checked else FIELDS))
     is_text = isinstance(row["position"], str)
     if is_text:
         row = {unguarded(name): unguarded(cell) for name, cell in row.items()}
