@@ -181,6 +181,14 @@ class Kind(ABC):
         """Whether an item of a list is a puzzle itself, and cannot be one row of a bigger one."""
         return False
 
+    def is_puzzle_for(self, value: object, goal: str) -> bool:
+        """As `is_puzzle`, under an unusual goal."""
+        return False
+
+    def is_whole_for(self, value: object, goal: str) -> bool:
+        """As `is_whole`, under an unusual goal."""
+        return False
+
     def is_never_a_path(self, text: str) -> bool:
         """Whether an argument that names no file is a puzzle, however like a path it looks."""
         return self.is_puzzle(text)

@@ -10,10 +10,12 @@ from itertools import pairwise
 from pathlib import PurePath
 
 from puzzlemill.solvers.kinds import Sample
-from puzzlemill.solvers.literals import folded, quoted, whole_number
+from puzzlemill.solvers.literals import Fault, folded, quoted, whole_number
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, goal_label, goal_tiles, tiles_of
-from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.solvers.sliding.kind import GOAL, METRIC
+from puzzlemill.solvers.sliding.metrics import SINGLE
+from puzzlemill.solvers.sliding.tile_counts import fault_of_board, named_tiles
 
 Tiles = tuple[int, ...]
 
@@ -27,6 +29,7 @@ _WORDS = {
     "columns": r"column[\s_-]*(major|wise)",
 }
 _STATED_GOAL = re.compile(r"(?:goal|target)[a-z _]{0,20}\W*((?:[\dx_]+\W*){1,1000})", re.I)
+_PARTIAL_GOAL = re.compile(r"(?:goal|target)[a-z _]{0,20}[:= ] ?([\d?][\d? ,/]{3,2000})", re.I)
 _GOAL_FILE = re.compile(r"(.*[_.-])?(goal|target)([_.-]?(state|board))?[_.-]?\d*", re.I)
 _ON_THE_WAY = re.compile("next|prev|parent|child|move|action", re.I)  # of fields that are no goal
 _CLAIM = re.compile(r"\b(?:puzzle|board) is (un|not )?solvable", re.I)
@@ -64,6 +67,14 @@ class _Boards:
     def option(self, goal: Tiles) -> str:
         label = goal_label(goal, self.rows, self.cols)
         return f'--goal "{label}"' if " " in label else f"--goal {label}"
+
+    def is_partial_goal(self, value: object) -> bool:
+        """Whether the value is a goal for these boards that names some tiles, and has a `?`."""
+        try:
+            goal = parser.goal_for(parser.parse_goal(value), self.rows, self.cols)
+        except Fault:
+            return False
+        return "?" in goal and bool(named_tiles(goal)) and not fault_of_board(self.default, goal)
 
     def reaching(self, goal: Tiles) -> int:
         return self._parities.count(self._parity(goal))
@@ -114,6 +125,8 @@ class _Boards:
 
 def _by_words(boards: _Boards) -> str | None:
     comments = boards.sample.comments
+    for partial in filter(boards.is_partial_goal, _PARTIAL_GOAL.findall(comments)):
+        return f'a comment states a goal, which is not used; give --goal "{partial.strip(" ,")}"'
     for stated in _STATED_GOAL.finditer(comments):
         words = re.findall(r"\d+|[x_]", stated[1].lower())
         for cells in (words, list("".join(words))):
@@ -146,12 +159,15 @@ def _by_fields(boards: _Boards) -> str | None:
     for name, value in boards.fields[0].items():
         other = tuple(parser.tiles_if_any(value))
         is_board = sorted(other) == sorted(boards.default) and other != boards.tiles[0]
+        is_board = is_board or boards.is_partial_goal(value)
         if is_board and folded(name) not in GOAL.lookalikes and not _ON_THE_WAY.search(name):
             return f"{quoted(name)} holds a board; if it is the goal, name it with --goal-column"
     return None
 
 
 def _by_labels(boards: _Boards) -> str | None:
+    if any(METRIC.of(puzzle.rules) != SINGLE for puzzle in boards.sample.puzzles):
+        return None  # the labels would count other moves than the bounds here do
     for name in filter(_LABEL.search, boards.fields[0]):
         numbers = (whole_number(fields.get(name)) for fields in boards.fields)
         labelled = sorted(

@@ -18,6 +18,7 @@ from puzzlemill.solvers.kinds import (
     WarmUp,
     Wording,
 )
+from puzzlemill.solvers.literals import whole_number
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
@@ -28,6 +29,7 @@ from puzzlemill.solvers.sliding.notation import (
     choices_from_blank,
     from_blank,
 )
+from puzzlemill.solvers.sliding.tile_counts import MAX_TILE, fault_of_board
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
@@ -164,6 +166,15 @@ class Sliding(Kind):
         """A row of a bigger board nearly always has a tile too high for its own length."""
         tiles = parser.tiles_if_any(value)
         return len(tiles) > 3 and len(tiles) - 1 <= max(tiles) <= len(tiles)
+
+    def is_puzzle_for(self, value: object, goal: str) -> bool:
+        tiles = parser.loose_tiles_if_any(value)
+        return len(tiles) == len(tiles_of(goal)) and not fault_of_board(tiles, goal)
+
+    def is_whole_for(self, value: object, goal: str) -> bool:
+        """A short number is more likely one tile."""
+        is_tile = (number := whole_number(value)) is not None and number <= MAX_TILE
+        return not is_tile and len(parser.loose_tiles_if_any(value)) == len(tiles_of(goal))
 
     def is_never_a_path(self, text: str) -> bool:
         return False  # files are often named by numbers

@@ -82,7 +82,7 @@ def pddl(start, goal, named=False):
     def facts(board, with_blank):
         for row, tiles in enumerate(board.split("/")):
             for col, tile in enumerate(tiles.split()):
-                if tile != "0":
+                if tile not in ("0", "?"):
                     yield f"(at t{tile} {place(row, col)})"
                 elif with_blank:
                     yield f"({'empty' if named else 'blank'} {place(row, col)})"

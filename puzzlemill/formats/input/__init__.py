@@ -26,6 +26,7 @@ from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.formats import Note
 from puzzlemill.formats.input.options import FORMATS, ReadOptions
 from puzzlemill.formats.input.origin import Notes, Origin
+from puzzlemill.formats.input.recognition import unusual_goal
 from puzzlemill.solvers.kinds import KINDS, goal_rules
 from puzzlemill.solvers.literals import Fault, written
 from puzzlemill.solvers.rules import Rule
@@ -95,8 +96,7 @@ def with_goal_files(options: dict[str, Any]) -> dict[str, Any]:
     """The keywords of `ReadOptions`, with each goal that names a file read from that file."""
     for rule in goal_rules():
         if path := _file_named(options.get(rule.name), rule):
-            reading = ReadOptions(size=options.get("size"), encoding=options.get("encoding"))
-            goal = _only_puzzle(path, rule, reading)
+            goal = _goal_in(path, rule, {name: options.get(name) for name in ("size", "encoding")})
             options = options | {rule.name: goal, "_rule_files": (path,)}
     return options
 
@@ -111,6 +111,19 @@ def _file_named(value: object, rule: Rule[str]) -> str | None:
         rule.parsed(value)
         return None
     return value if os.path.exists(value) else None
+
+
+def _goal_in(path: str, rule: Rule[str], options: dict[str, Any]) -> str:
+    """A file that holds no valid puzzle may still hold an unusual goal."""
+    try:
+        return _only_puzzle(path, rule, ReadOptions(**options))
+    except InputError:
+        kind = next(kind for kind in KINDS.values() if kind.goal_rule is rule)
+        with suppress(InputError):
+            goal = _only_puzzle(path, rule, ReadOptions(**options, kind=kind.name, _is_goal=True))
+            if unusual_goal(goal):
+                return goal
+        raise
 
 
 def _only_puzzle(path: str, rule: Rule[str], options: ReadOptions) -> str:

@@ -156,7 +156,8 @@ def _with_hints(items: Iterator[Item], origin: Origin) -> Iterator[Item]:
         yield item
         if seen > _HINT_SAMPLE and (samples or seen > _HINT_SEARCH):
             break
-    for kind, sample in samples.items() if not origin.states_goals else ():
+    needs_none = origin.states_goals or origin.options._is_goal
+    for kind, sample in () if needs_none else samples.items():
         puzzles, extras = zip(*sample[:_HINT_SAMPLE], strict=True)
         is_whole, is_file = seen == len(puzzles), isinstance(origin, Source)
         about = origin.name, origin.comments, origin.count

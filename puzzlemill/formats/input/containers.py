@@ -166,7 +166,8 @@ def _items(source: Source) -> Iterator[Item]:
             if not is_unexplained:
                 break
         if is_unexplained and reader.__name__.rpartition(".")[2] not in BINARY_FORMATS:
-            source.remark("remedy", f"no record in it is valid; {_remedy(source)}")
+            needs_goal = isinstance(item, Record) and item.pending is not None
+            source.remark("remedy", f"no record in it is valid; {_remedy(source, needs_goal)}")
         yield from items
     except _DAMAGE as error:
         raise _unreadable(error) from None
@@ -182,10 +183,12 @@ def _reader(source: Source) -> ModuleType | None:
     return None
 
 
-def _remedy(source: Source) -> str:
+def _remedy(source: Source, needs_goal: bool = False) -> str:
     """Tries each kind, each format and --pairs on the start of a file that gave no valid puzzle."""
     words = {name: rule.null_word for name, rule in all_rules().items() if rule.null_word}
     given = {name: getattr(source.options, name) for name in ("size", "column", "kind", "format")}
+    if source.options.unusual_goal:
+        given["rules"] = source.options.rules
     trials: dict[str, dict[str, object]] = {f"--kind {kind}": {"kind": kind} for kind in KINDS}
     trials |= {
         f"--format {name}": {"format": name} for name in READERS if name not in BINARY_FORMATS
@@ -199,6 +202,8 @@ def _remedy(source: Source) -> str:
             items = reader.read(trial) if (reader := _reader(trial)) else ()
             if sum(count_of(item) if _is_valid(item) else -1 for item in items) > 0:
                 return f"{option} would read it"
+    if needs_goal:
+        return "check that it is read under the right --goal"
     return "no option would read it, so it has to be rewritten"
 
 

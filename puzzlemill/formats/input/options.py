@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from puzzlemill.errors import InputError
-from puzzlemill.solvers.kinds import all_rules, goal_rules, kind_named
+from puzzlemill.solvers.kinds import KINDS, all_rules, goal_rules, kind_named
 from puzzlemill.solvers.literals import Fault, Size, folded, quoted, size_of
 
 # Each format's module under `readers/`. Detection tries them in this order.
@@ -42,6 +42,7 @@ class _Options:
     rules: Mapping[str, Any] = field(default_factory=dict)  # by name; a record's own rules win
     _graded: tuple[str, ...] = ()  # fields of our own results that `check` needs kept
     _rule_files: tuple[str, ...] = ()  # files that rules were read from; never written over
+    _is_goal: bool = False  # the input is one unusual goal, which is checked as such afterwards
 
 
 class ReadOptions(_Options):
@@ -77,7 +78,16 @@ class ReadOptions(_Options):
 
     @staticmethod
     def keywords() -> set[str]:
-        return {*_Options.__dataclass_fields__, *all_rules()} - {"rules", "_graded", "_rule_files"}
+        public = (name for name in _Options.__dataclass_fields__ if not name.startswith("_"))
+        return {*public, *all_rules()} - {"rules"}
+
+    @functools.cached_property
+    def unusual_goal(self) -> str | None:
+        """Under such a goal other values are puzzles, so layouts are told apart by it."""
+        stated = (
+            (kind, self.rules.get(kind.goal_rule.name)) for kind in KINDS.values() if kind.goal_rule
+        )
+        return next((goal for kind, goal in stated if goal and not kind.is_usual_goal(goal)), None)
 
     @functools.cached_property
     def shape(self) -> Size | None:

@@ -11,6 +11,7 @@ from typing import TypeVar
 
 from puzzlemill.formats.input.limits import BLOCK_BYTES, BLOCK_RECORDS, Unreadable
 from puzzlemill.formats.input.origin import Origin
+from puzzlemill.formats.input.recognition import unusual_goal
 from puzzlemill.formats.input.records import (
     Item,
     Record,
@@ -19,7 +20,8 @@ from puzzlemill.formats.input.records import (
     refused,
     with_goal,
 )
-from puzzlemill.solvers.kinds import KINDS
+from puzzlemill.solvers.kinds import KINDS, GoalFault
+from puzzlemill.solvers.literals import Fault
 
 _Item = TypeVar("_Item", bound=Item)
 
@@ -137,13 +139,36 @@ def _are_pairs(items: Iterator[_Item], count: int, held: list[_Item], origin: Or
 
 
 def _under_goal(start: Record, goal: Record | None, origin: Origin, found_in: str = "") -> Record:
-    if not start.puzzle.valid:
-        return start
     if goal is None:
-        return refused(start, "no goal follows it, as --pairs says")
-    if not goal.puzzle.valid:
-        return refused(start, f"its goal, on line {goal.line}, is not valid: {goal.message}")
-    return with_goal(start, goal.puzzle.text, origin, found_in)
+        cause = "no goal follows it, as --pairs says"
+    elif goal.puzzle.valid:
+        return with_goal(start, goal.puzzle.text, origin, found_in)
+    elif goal.pending:  # it was read as a puzzle, and may be invalid only as one
+        return _with_pending_goal(start, goal, goal.pending.puzzle.text, origin, found_in)
+    elif not goal.puzzle.kind and unusual_goal(goal.puzzle.text):  # it is nearly all `?`
+        return with_goal(start, goal.puzzle.text, origin, found_in)
+    else:
+        cause = _invalid_goal(goal, goal.message)
+    return refused(start, cause) if start.puzzle.valid else start
+
+
+def _with_pending_goal(
+    start: Record, goal: Record, text: str, origin: Origin, found_in: str
+) -> Record:
+    rule = goal_rule_of(goal, or_pending=True)
+    try:
+        if rule:
+            rule.parsed(text)
+    except Fault as fault:
+        is_news = isinstance(fault, GoalFault) and not str(fault).endswith(str(goal.message))
+        if start.puzzle.valid or (start.pending and is_news):
+            return refused(start, _invalid_goal(goal, fault if is_news else goal.message))
+        return start
+    return with_goal(start, text, origin, found_in)
+
+
+def _invalid_goal(goal: Record, cause: object) -> str:
+    return f"its goal, on line {goal.line}, is not valid: {cause}"
 
 
 def _one_by_one(items: Iterable[Item]) -> Iterator[Record]:

@@ -1,8 +1,13 @@
-"""What a value looks like, before it is parsed. The kinds are asked."""
+"""What a value looks like, before it is parsed. The kinds are asked.
+
+An unusual goal changes what a puzzle looks like, so a function that is told of one goes by it.
+"""
 
 import re
+from contextlib import suppress
 from typing import Any
 
+from puzzlemill.formats.input.options import ReadOptions
 from puzzlemill.solvers.kinds import KINDS, Kind
 from puzzlemill.solvers.literals import Fault, list_in, plain, whole_number, written
 
@@ -26,21 +31,41 @@ def kind_of(value: object) -> Kind | None:
     return None
 
 
-def is_puzzle(value: object) -> bool:
-    """Whether it is a valid puzzle of some kind, leaving its rules aside."""
+def is_puzzle(value: object, goal: str | None = None) -> bool:
+    """Whether it is a valid puzzle of some kind, under its default rules or this unusual goal."""
     kind = kind_of(value)
-    return kind is not None and kind.is_puzzle(value)
+    if kind is None:
+        return False
+    return kind.is_puzzle(value) or (goal is not None and kind.is_puzzle_for(value, goal))
 
 
-def holds_many(first: list[Any]) -> bool:
+def unusual_goal(value: object) -> str | None:
+    """The value as a parsed goal, if it is a valid and unusual one."""
+    for kind in KINDS.values():
+        with suppress(Fault):
+            if kind.goal_rule and not kind.is_usual_goal(goal := kind.goal_rule.parsed(value)):
+                return goal
+    return None
+
+
+def is_unusual_pair(start: object, goal: object) -> bool:
+    kind, parsed = kind_of(start), unusual_goal(goal)
+    return bool(kind and parsed and _is_whole(start, parsed) and kind.is_puzzle_for(start, parsed))
+
+
+def holds_many(first: list[Any], options: ReadOptions, goal: str | None = None) -> bool:
     """Whether a list with these first items holds puzzles, and not the rows or cells of one."""
-    whole = sum(kind.is_whole(item) for item in first if (kind := kind_of(item)))
+    goal = goal or options.unusual_goal
+    whole = 0 if options._is_goal else sum(_is_whole(item, goal) for item in first)
     if 2 * whole > len(first) or any(map(_has_rows, first)):
         return True
-    return any(isinstance(item, list) and (with_label(item) or two_puzzles(item)) for item in first)
+    if options.pairs and any(map(is_unusual_pair, first[::2], first[1::2])):
+        return True
+    lists = (item for item in first if isinstance(item, list))
+    return any(with_label(item, goal) or two_puzzles(item, options.pairs) for item in lists)
 
 
-def with_label(value: object) -> tuple[object, Any] | None:
+def with_label(value: object, goal: str | None = None) -> tuple[object, Any] | None:
     """The puzzle and the label in `["012345678", 3]`, `[3, "012345678"]` or `012345678 easy`."""
     if isinstance(value, str) and len(value) < _LONGEST_SPLIT:
         words = _WORDS_AFTER.fullmatch(value) or _NUMBER_AFTER.fullmatch(value)
@@ -48,13 +73,13 @@ def with_label(value: object) -> tuple[object, Any] | None:
     if not isinstance(value, list) or not 1 < len(value) < 4:
         return None
     for puzzle, labels in ((value[0], value[1:]), (value[-1], value[:-1])):
-        if all(map(_is_label, labels)) and _is_whole_puzzle(puzzle):
+        if all(map(_is_label, labels)) and _is_whole_puzzle(puzzle, goal):
             return puzzle, labels if len(labels) > 1 else labels[0]
     return None
 
 
-def two_puzzles(value: object) -> tuple[object, object] | None:
-    """The halves of a list or a line, if each is a puzzle."""
+def two_puzzles(value: object, or_goal: bool = False) -> tuple[object, object] | None:
+    """The halves of a list or a line, if each is a puzzle, or with `or_goal` an unusual pair."""
     cuts = [value]
     if isinstance(value, str) and len(value) < _LONGEST_SPLIT:
         text = _ARROW.sub(" ", value)
@@ -63,7 +88,9 @@ def two_puzzles(value: object) -> tuple[object, object] | None:
             middle = len(words) // 2
             cuts.append([" ".join(words[:middle]), " ".join(words[middle:])])
     for cut in cuts:
-        if isinstance(cut, list) and len(cut) == 2 and all(map(_is_whole_puzzle, cut)):
+        if not isinstance(cut, list) or len(cut) != 2:
+            continue
+        if all(map(_is_whole_puzzle, cut)) or (or_goal and is_unusual_pair(*cut)):
             return cut[0], cut[1]
     return None
 
@@ -105,11 +132,17 @@ def _as_list(text: str) -> object:
         return None
 
 
-def _is_whole_puzzle(value: object) -> bool:
+def _is_whole(value: object, goal: str | None) -> bool:
+    kind = kind_of(value)
+    if kind is None:
+        return False
+    return kind.is_whole_for(value, goal) if goal and kind.goal_rule else kind.is_whole(value)
+
+
+def _is_whole_puzzle(value: object, goal: str | None = None) -> bool:
     if (number := whole_number(value)) is not None and number < 10**5:
         return False  # more likely one tile of a big board
-    kind = kind_of(value)
-    return kind is not None and kind.is_whole(value) and kind.is_puzzle(value)
+    return _is_whole(value, goal) and is_puzzle(value, goal)
 
 
 def _is_label(value: object) -> bool:

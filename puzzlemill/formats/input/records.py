@@ -126,12 +126,18 @@ def from_bare(value: object, line: int, origin: Origin) -> Record:
             return from_value(load_json(value), line, origin)
         return record
     if (origin.options.pairs or line <= _LINES_TRIED_AS_PAIRS) and (
-        two := recognition.two_puzzles(value)
+        two := recognition.two_puzzles(value, or_goal=True)
     ):
-        if origin.options.pairs:
-            return with_goal(from_puzzle(two[0], line, origin), two[1], origin)
-        origin.remark_once("a record holds two puzzles; if the second is the goal, give --pairs")
-    elif labelled := recognition.with_label(value):
+        if not origin.options.pairs:
+            origin.remark_once(
+                "a record holds two puzzles; if the second is the goal, give --pairs"
+            )
+            return record
+        pair = with_goal(from_puzzle(two[0], line, origin), two[1], origin)
+        # A flat goal may look like a pair, of half its size.
+        is_one_goal = record.pending and not pair.puzzle.valid and recognition.is_unusual_pair(*two)
+        return record if is_one_goal else pair
+    if labelled := recognition.with_label(value, origin.options.unusual_goal):
         return _with_fields(from_puzzle(labelled[0], line, origin), None, {"label": labelled[1]})
     return record
 
@@ -219,9 +225,8 @@ def with_goal(record: Record, goal: object, origin: Origin, found_in: str = "") 
     `found_in` names the place of a goal that no option pointed to. The user is told of such a
     goal, and an option wins over it.
     """
-    pending = record.pending
+    pending, rule = record.pending, goal_rule_of(record, or_pending=True)
     puzzle = pending.puzzle if pending else record.puzzle
-    rule = KINDS[puzzle.kind].goal_rule if puzzle.valid else None
     if rule is None:
         return record
     if found_in and rule.name in origin.options.rules:
@@ -261,7 +266,7 @@ def _judged(record: Record, pending: Pending, origin: Origin) -> Record:
     try:
         if kind.goal_rule and has_unusual_goal(puzzle):
             kind.check_against(puzzle.text, kind.goal_rule.of(puzzle.rules))
-        elif doubt:
+        elif doubt and not origin.options._is_goal:
             raise Fault(doubt.fault)
     except Fault as fault:
         record = record._replace(puzzle=puzzle._replace(text=as_written))
@@ -298,8 +303,9 @@ def lacks_goal(record: Record, origin: Origin) -> bool:
     return rule is not None and not record.has_goal and rule.name not in origin.options.rules
 
 
-def goal_rule_of(record: Record) -> Rule[str] | None:
-    return KINDS[record.puzzle.kind].goal_rule if record.puzzle.valid else None
+def goal_rule_of(record: Record, or_pending: bool = False) -> Rule[str] | None:
+    takes_one = record.puzzle.valid or (or_pending and record.pending)
+    return KINDS[record.puzzle.kind].goal_rule if takes_one else None
 
 
 def remark_on_lookalikes(record: Record, roles: Roles, origin: Origin) -> None:
@@ -381,7 +387,8 @@ def _puzzle_field(record: dict[str, Any], names: Sequence[str], origin: Origin) 
         return choose(filled, drawn)
     if origin.options.column is not None:
         raise Fault(f"the record has no field {quoted(origin.options.column)}")
-    likely = next((name for name, value in record.items() if recognition.is_puzzle(value)), None)
+    goal = origin.options.unusual_goal
+    likely = next((n for n, value in record.items() if recognition.is_puzzle(value, goal)), None)
     advice = f"try --column {quoted(likely)}" if likely else "name another with --column"
     raise Fault(f"the record has no field `board`, `grid` or `puzzle`; {advice}")
 

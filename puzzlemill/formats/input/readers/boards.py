@@ -3,15 +3,15 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import chain, islice
-from typing import NamedTuple
+from itertools import chain, islice, permutations
 
 from puzzlemill.formats.input import pairs
 from puzzlemill.formats.input.limits import LINE_TOO_LONG
 from puzzlemill.formats.input.origin import Origin
 from puzzlemill.formats.input.readers import board_styles, puzzle_lines
+from puzzlemill.formats.input.readers.board_runs import DrawnBoard, Runs, TileRow
 from puzzlemill.formats.input.readers.board_styles import Numbered, Style
-from puzzlemill.formats.input.recognition import is_puzzle
+from puzzlemill.formats.input.recognition import is_puzzle, is_unusual_pair, unusual_goal
 from puzzlemill.formats.input.records import (
     Item,
     Record,
@@ -23,40 +23,25 @@ from puzzlemill.formats.input.records import (
 from puzzlemill.formats.input.text import Source
 from puzzlemill.solvers.literals import Size, plain, quoted, written
 from puzzlemill.solvers.sliding import parser
+from puzzlemill.solvers.sliding.goals import tiles_of
 from puzzlemill.solvers.sliding.kind import Sliding
 
 _FRAME = str.maketrans(dict.fromkeys("[](){},;|│\"'\x1a", " "))
 _BORDER = re.compile(r"[-+=─-╿\s]*|```.*")
 _LABEL = re.compile(r"[^\d\[]{1,100}[=:(]\s*(?=[\[({])")
 _DIGIT_ROW = re.compile(r"[0-9xX_.*]{2,5}")
+_WITH_ANY = re.compile(r"(?=.*\?)[0-9xX_.*?]{2,200}")
 _SIZE = re.compile(r"(\d+) ?[x*] ?(\d+)", re.I)
 _WORD = re.compile(r"[^\W\d_]{3}")
 _HEAD_LINES, _HEAD_CHARACTERS = 60, 8000  # in which a style is looked for
 _MAX_SLIP = 3  # rows that a broken board may have too many or too few
 
 
-class _TileRow(NamedTuple):
-    line: int
-    words: list[str]
-    tiles: list[int]  # -1 for a word that is no tile
-    after_gap: bool  # whether an empty line is above it
-
-
-class _DrawnBoard(NamedTuple):
-    line: int
-    size: Size | None  # as stated, or as the board just above has it
-    rows: list[list[str]]
-
-    def is_valid(self) -> bool:
-        tiles = [parser.tile_or_stray(word) for row in self.rows for word in row]
-        return len(self.rows) > 1 and len(set(map(len, self.rows))) == 1 and parser.is_board(tiles)
-
-
 def detect(source: Source) -> bool:
     shape = source.options.shape
     if source.options.kind not in (None, Sliding.name) or (shape and shape[0] == 1):
         return False
-    if _style(_head(source), source):
+    if _style(head := _head(source), source) or any(_unusual_validity(head, source)):
         return True
     if puzzle_lines.is_mostly_valid(source):
         return False
@@ -76,7 +61,8 @@ def detect(source: Source) -> bool:
 
 def starts_with_puzzles(source: Source) -> bool:
     is_valid = _validity(_head_rows(source), source)[:1] == [True]
-    return is_valid or bool(_style(_head(source), source))
+    head = _head(source)
+    return is_valid or _unusual_validity(head, source)[:1] == [True] or bool(_style(head, source))
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -93,8 +79,7 @@ def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> 
     lines, styles = style.rewritten(lines), deque([style])
     if style.cells:
         lines = board_styles.without_later_homes(lines, styles)
-    rows = _rows(lines, _has_digit_rows(texts), origin, headings)
-    stack = _Stack(rows, origin.options.shape)
+    stack = _cutter(lines, head, origin, headings)
     records: Iterator[Record] = (_record(drawn, origin) for drawn in stack)
     if style.blank or style.full_row:
         blank = quoted(style.blank) if style.blank else "a gap"
@@ -109,6 +94,61 @@ def read_lines(lines: Numbered, head: list[tuple[int, str]], origin: Origin) -> 
         origin.remark("late goal", pairs.LATE_HEADING, headings[0])
 
 
+def _cutter(
+    lines: Numbered, head: list[tuple[int, str]], origin: Origin, headings: deque[int] | None = None
+) -> "_Stack | Runs":
+    """What cuts these lines into boards. That depends on whether their goal is an unusual one."""
+    if origin.options._is_goal:
+        return _runs(lines, head, None, origin, headings)
+    if cells := _cells_of_unusual_goal(head, origin):
+        shape = origin.options.shape
+        return _runs(lines, head, shape[0] * shape[1] if shape else cells, origin, headings)
+    digit_rows = _has_digit_rows([line.strip() for _, line in head])
+    return _Stack(_rows(lines, digit_rows, origin, headings), origin.options.shape)
+
+
+def _runs(
+    lines: Numbered,
+    head: list[tuple[int, str]],
+    cells: int | None,
+    origin: Origin,
+    headings: deque[int] | None = None,
+) -> Runs:
+    digit_rows = _has_digit_rows([line.strip().replace("?", "1") for _, line in head])
+    spaced = ((at, " ".join(line) if _WITH_ANY.fullmatch(line) else line) for at, line in lines)
+    return Runs(_rows(spaced, digit_rows, origin, headings), cells)
+
+
+def _cells_of_unusual_goal(head: list[tuple[int, str]], origin: Origin) -> int:
+    """Of the goal that the options give, or that stands beside a board at the top. Otherwise 0."""
+    if goal := origin.options.unusual_goal:
+        return len(tiles_of(goal))
+    has_headings = pairs.has_headings(line.strip() for _, line in head)
+    for cells in (None, 0) if has_headings or origin.options.pairs else ():
+        shape = origin.options.shape
+        cut = shape[0] * shape[1] if shape else cells
+        drawn = _runs(Style().rewritten(head), head, cut, origin.muted())
+        boards = [board.rows for board in drawn if len(board.rows) > 1]
+        beside = list(zip(boards[::2], boards[1::2], strict=False))
+        for start, goal_rows in permutations(boards[:8], 2) if has_headings else beside:
+            if is_unusual_pair(start, goal_rows):
+                return sum(map(len, start))
+    return 0
+
+
+def _unusual_validity(head: list[tuple[int, str]], origin: Origin) -> list[bool]:
+    """Which of the first boards have rows and are valid, if they are under an unusual goal."""
+    cutter = _cutter(Style().rewritten(head), head, origin.muted())
+    if not isinstance(cutter, Runs):
+        return []
+    goal = origin.options.unusual_goal
+    return [
+        len(drawn.rows) > 1
+        and bool(is_puzzle(drawn.rows, goal) or (not goal and unusual_goal(drawn.rows)))
+        for drawn in islice(cutter, 5)
+    ]
+
+
 def _with_home(record: Record, styles: deque[Style], origin: Origin) -> Record:
     """Under the goal of the nearest header above it."""
     while len(styles) > 1 and styles[1].header_end < record.line:
@@ -118,7 +158,8 @@ def _with_home(record: Record, styles: deque[Style], origin: Origin) -> Record:
 
 def start_with_board(head: list[tuple[int, str]], origin: Origin) -> bool:
     rows = _rows(Style().rewritten(head), False, origin.muted())
-    return _validity(rows, origin)[:1] == [True] or bool(_style(head, origin))
+    firsts = _validity(rows, origin)[:1] + _unusual_validity(head, origin)[:1]
+    return any(firsts) or bool(_style(head, origin))
 
 
 def _head(source: Source) -> list[tuple[int, str]]:
@@ -128,10 +169,9 @@ def _head(source: Source) -> list[tuple[int, str]]:
 
 def _style(head: list[tuple[int, str]], origin: Origin) -> Style | None:
     """The first of the suggested styles under which the file begins with a valid board."""
-    for style in board_styles.suggested(head):
-        trial, digit_rows = origin.muted(), _has_digit_rows([line.strip() for _, line in head])
-        stack = _Stack(_rows(style.rewritten(head), digit_rows, trial), origin.options.shape)
-        drawn = list(islice(stack, 2))
+    for style in () if origin.options._is_goal else board_styles.suggested(head):
+        trial = origin.muted()
+        drawn = list(islice(_cutter(style.rewritten(head), head, trial), 2))
         if not drawn or not (board := _record(drawn[0], trial).puzzle).valid:
             continue
         if not style.cells:
@@ -143,12 +183,14 @@ def _style(head: list[tuple[int, str]], origin: Origin) -> Style | None:
     return None
 
 
-def _record(drawn: _DrawnBoard, origin: Origin) -> Record:
+def _record(drawn: DrawnBoard, origin: Origin) -> Record:
     text = "/".join(map(" ".join, drawn.rows))
     if LINE_TOO_LONG in text:
         return invalid("", drawn.line, LINE_TOO_LONG, Sliding.name)
+    if drawn.fault:
+        return invalid(text, drawn.line, drawn.fault, Sliding.name)
     if len(drawn.rows) == 1:
-        if is_puzzle(text) and len(drawn.rows[0]) > 8:
+        if is_puzzle(text, origin.options.unusual_goal) and len(drawn.rows[0]) > 8:
             return from_puzzle(text, drawn.line, origin)
         return invalid(text, drawn.line, "a row of tiles stands alone", Sliding.name)
     record = from_puzzle(drawn.rows, drawn.line, origin, {"kind": Sliding.name})
@@ -159,14 +201,16 @@ def _record(drawn: _DrawnBoard, origin: Origin) -> Record:
             return invalid(text, drawn.line, said, Sliding.name)
         if record.puzzle.valid:
             return repaired(record, f"{said}, and was read as drawn", origin)
+        record = record._replace(pending=None)
+    pending = record.pending and record.pending._replace(as_written=written(text))
     if not record.puzzle.valid:
-        return invalid(text, drawn.line, record.message, Sliding.name)
-    return record
+        record = invalid(text, drawn.line, record.message, Sliding.name)
+    return record._replace(pending=pending) if pending else record
 
 
 def _rows(
     lines: Numbered, digit_rows: bool, origin: Origin, goal_headings: deque[int] | None = None
-) -> Iterator[_TileRow]:
+) -> Iterator[TileRow]:
     last, width = -1, 0
     for number, line in lines:
         text, _, comment = line.partition("#")
@@ -184,7 +228,7 @@ def _rows(
             words = list(words[0])
         elif len(words) == 1 and (size := _SIZE.fullmatch(words[0])):
             words = list(size.groups())
-        row = _TileRow(number, words, list(map(parser.tile_or_stray, words)), number > last + 1)
+        row = TileRow(number, words, list(map(parser.tile_or_stray, words)), number > last + 1)
         if -1 in row.tiles and text != LINE_TOO_LONG:
             if 1 < row.tiles.index(-1) == width and _WORD.search(words[width]):
                 origin.remark("title", f"skipped the words that end {quoted(line)}", number)
@@ -199,7 +243,7 @@ def _rows(
         yield row
 
 
-def _is_title(row: _TileRow, text: str, width: int) -> bool:
+def _is_title(row: TileRow, text: str, width: int) -> bool:
     """Single letters in the place of a row are a damaged row."""
     if 2 * row.tiles.count(-1) < len(row.tiles):
         return False
@@ -209,15 +253,20 @@ def _is_title(row: _TileRow, text: str, width: int) -> bool:
     return row.tiles[0] < 0 and not in_place_of_row and any(map(str.isalpha, text[:200]))
 
 
-def _head_rows(source: Source) -> Iterator[_TileRow]:
+def _head_rows(source: Source) -> Iterator[TileRow]:
     lines = source.head_lines
     return _rows(enumerate(lines, 1), _has_digit_rows(lines), source.muted())
 
 
-def _validity(rows: Iterator[_TileRow], origin: Origin) -> list[bool]:
+def _validity(rows: Iterator[TileRow], origin: Origin) -> list[bool]:
     """Which of the first boards are valid."""
     stack = islice(_Stack(rows, origin.options.shape), 5)
-    return [drawn.is_valid() for drawn in stack]
+    return [_is_board(drawn.rows) for drawn in stack]
+
+
+def _is_board(rows: list[list[str]]) -> bool:
+    tiles = [parser.tile_or_stray(word) for row in rows for word in row]
+    return len(rows) > 1 and len(set(map(len, rows))) == 1 and parser.is_board(tiles)
 
 
 def _has_digit_rows(lines: list[str]) -> bool:
@@ -234,14 +283,14 @@ class _Stack:
     reading resumes where a valid one begins. `at` is a place among the rows not yet taken.
     """
 
-    def __init__(self, rows: Iterator[_TileRow], shape: Size | None) -> None:
+    def __init__(self, rows: Iterator[TileRow], shape: Size | None) -> None:
         self.count: int | None = None  # as stated at the top
         self._rows, self._shape = rows, shape
-        self._ahead: list[_TileRow] = []
+        self._ahead: list[TileRow] = []
         self._has_sizes = True  # until a board has none
         self._last = shape  # of the last valid board
 
-    def __iter__(self) -> Iterator[_DrawnBoard]:
+    def __iter__(self) -> Iterator[DrawnBoard]:
         lone = self._top_number()
         while first := self._row(0):
             if first.words == ["0"] and not self._row(1):
@@ -256,9 +305,9 @@ class _Stack:
             if lone and not self._row(0) and lone.tiles != [1] and not (size or self._shape):
                 self.count, size, line = None, (lone.tiles[0],) * 2, lone.line
             lone = None
-            yield _DrawnBoard(line, size, rows)
+            yield DrawnBoard(line, size, rows)
 
-    def _top_number(self) -> _TileRow | None:
+    def _top_number(self) -> TileRow | None:
         """Takes a lone number at the top: the count, or the size if only one board follows."""
         first = self._row(0)
         if not first or len(first.tiles) != 1 or first.tiles[0] < 0 or not self._row(1):
@@ -330,7 +379,7 @@ class _Stack:
         apart = height > 2 and self._is_gap(height - 1) and not self._is_start(height, height)
         return apart and self._board_at(height - 1) == height
 
-    def _is_flat_board(self, row: _TileRow) -> bool:
+    def _is_flat_board(self, row: TileRow) -> bool:
         below = self._row(1)
         is_long = below is None or len(row.tiles) > 2 * len(below.tiles)
         return is_long and len(row.tiles) > 8 and parser.is_board(row.tiles)
@@ -369,7 +418,7 @@ class _Stack:
                 valid = height
         return valid
 
-    def _row(self, at: int) -> _TileRow | None:
+    def _row(self, at: int) -> TileRow | None:
         while at >= len(self._ahead):
             row = next(self._rows, None)
             if row is None:

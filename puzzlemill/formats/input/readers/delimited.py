@@ -13,6 +13,7 @@ from puzzlemill.formats.input import bulk
 from puzzlemill.formats.input.limits import LINE_TOO_LONG, MAX_LINE_BYTES, Unreadable
 from puzzlemill.formats.input.pairs import has_headings
 from puzzlemill.formats.input.readers import boards, puzzle_lines
+from puzzlemill.formats.input.recognition import is_puzzle
 from puzzlemill.formats.input.records import Item, invalid
 from puzzlemill.formats.input.sheets import header, rows
 from puzzlemill.formats.input.sheets.header import Header
@@ -93,9 +94,13 @@ def _is_numbered_header(source: Source) -> bool:
     numbers = [str(number) for number in range(len(first) + 1)]
     if len(first) < 4 or len(second) != len(first):
         return False
+    goal = source.options.unusual_goal
+    is_board_below = set(second) == set(numbers[:-1]) or bool(goal and is_puzzle(second, goal))
     if first == numbers[1:]:
-        return set(second) == set(numbers[:-1])
-    if first == numbers[:-1] and set(second) == set(first):
+        return is_board_below
+    if first == numbers[:-1] and is_board_below:
+        if goal and len(set(second)) < len(second):
+            return True
         source.remark_once(
             "the first line is read as a board; if it is a header, give --format csv"
         )

@@ -13,11 +13,11 @@ import numpy as np
 from puzzlemill.formats.input import bulk, records
 from puzzlemill.formats.input.exports import is_result
 from puzzlemill.formats.input.limits import MAX_LINE_BYTES, MEGABYTE, Unreadable
-from puzzlemill.formats.input.recognition import holds_many, is_puzzle, with_label
+from puzzlemill.formats.input.recognition import holds_many, is_puzzle, unusual_goal, with_label
 from puzzlemill.formats.input.records import Item, Record, from_puzzle, invalid
 from puzzlemill.formats.input.roles import roles_of
 from puzzlemill.formats.input.text import Source
-from puzzlemill.solvers.kinds import shared_rules
+from puzzlemill.solvers.kinds import goal_rules, shared_rules
 from puzzlemill.solvers.literals import (
     JSON_DECODER,
     MAX_NESTING,
@@ -82,7 +82,7 @@ def detect(source: Source) -> bool:
 def _holds_puzzles(document: Any, source: Source) -> bool:
     if isinstance(document, dict):
         return _list_of_puzzles(document, source) is not None
-    return holds_many(document[:_SAMPLE])
+    return holds_many(document[:_SAMPLE], source.options)
 
 
 def read(source: Source) -> Iterator[Item]:
@@ -115,7 +115,8 @@ def _array(scanner: _Scanner, source: Source) -> Iterator[Item]:
         yield from _records(first, source)
         raise
     sample = [element.value for element in first]
-    if holds_many(sample) or any(isinstance(item, str) and item[:2] == '{"' for item in sample):
+    is_encoded_twice = any(isinstance(item, str) and item[:2] == '{"' for item in sample)
+    if is_encoded_twice or holds_many(sample, source.options):
         yield from _in_blocks(chain(first, elements), source)
     elif first:
         yield _one_puzzle(chain(first, elements), line, source)
@@ -184,7 +185,7 @@ def _object(element: _Element, source: Source) -> Iterator[Item]:
     for item in items:
         record = records.from_value(item, element.line, source)
         own = roles_of(tuple(item), "").stated if isinstance(item, dict) else {}
-        rule = records.goal_rule_of(record)
+        rule = records.goal_rule_of(record, or_pending=True)
         if roles.goal and rule and not record.has_goal and rule.name not in own:
             record = records.with_goal_field(record, wrapper, roles, source)
         records.remark_on_lookalikes(record, roles, source)
@@ -194,19 +195,26 @@ def _object(element: _Element, source: Source) -> Iterator[Item]:
 def _list_of_puzzles(wrapper: dict[str, Any], source: Source) -> str | None:
     if is_result(wrapper) or roles_of(tuple(wrapper), source.options.column).puzzles:
         return None
+    roles = roles_of(tuple(wrapper), "", source.options.goal_column)
+    fields = [*roles.goal, *(roles.stated[r.name] for r in goal_rules() if r.name in roles.stated)]
+    goal = (unusual_goal(wrapper[fields[0]]) if fields else None) or source.options.unusual_goal
     names = [
         name
         for name, items in wrapper.items()
         if isinstance(items, list)
-        and holds_many(items[:_SAMPLE])
-        and any(_is_record(item) for item in islice(items, _SAMPLE))
+        and holds_many(items[:_SAMPLE], source.options, goal)
+        and any(_is_record(item, goal, source) for item in islice(items, _SAMPLE))
     ]
     return names[0] if len(names) == 1 else None
 
 
-def _is_record(item: Any) -> bool:
+def _is_record(item: Any, goal: str | None, source: Source) -> bool:
     parts = item.values() if isinstance(item, dict) else [item]
-    return any(is_puzzle(part) or with_label(part) for part in parts)
+    if any(is_puzzle(part, goal) or with_label(part, goal) for part in parts):
+        return True
+    # It may have an unusual goal of its own.
+    record = records.from_value(item, 0, source.muted())
+    return record.puzzle.valid and record.pending is not None
 
 
 class _Scanner:

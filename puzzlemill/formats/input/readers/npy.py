@@ -31,7 +31,9 @@ def read(source: Source) -> Iterator[Item]:
         source.detected(f"a NumPy array of shape {array.shape}")
         count = array.shape[0]
         sample = array.rows(0, min(count, _SAMPLE, array.rows_in(MEGABYTE)))
-        if not (sample.dtype.names or sample.ndim > 2 or holds_many(sample.tolist())):
+        if not (
+            sample.dtype.names or sample.ndim > 2 or holds_many(sample.tolist(), source.options)
+        ):
             if count > array.rows_in(2 * MAX_LINE_BYTES):
                 raise Unreadable("the array holds neither boards nor one puzzle")
             yield from_puzzle(objects.values_of(array.rows(0, count)), 1, source)

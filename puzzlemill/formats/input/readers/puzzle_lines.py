@@ -3,7 +3,7 @@
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import filterfalse, islice, takewhile
+from itertools import filterfalse, islice, pairwise, takewhile
 from typing import cast
 
 from puzzlemill.formats.input import bulk, pairs, recognition, values
@@ -11,7 +11,7 @@ from puzzlemill.formats.input.origin import Origin
 from puzzlemill.formats.input.recognition import is_comment, is_puzzle, kind_of, unlabelled
 from puzzlemill.formats.input.records import Item, Record, from_line
 from puzzlemill.formats.input.text import LineReader, Source, TextBlock, once_a_source
-from puzzlemill.solvers.literals import plain, quoted, storable
+from puzzlemill.solvers.literals import plain, quoted, storable, whole_number
 
 _INDEX = re.compile(r"([^\s,;\[({]{1,100}?)[.):]?[\s,;]+(?=\S)")
 _PLAIN_INDEX = re.compile(r" *([0-9A-Za-z]{1,100})[.):]?[ \t,;]+(.*)\n|.*\n")
@@ -38,6 +38,8 @@ _MAX_COUNT_DIGITS = 12
 def detect(source: Source) -> bool:
     if not source.is_whole and len(source.head_lines) < 2:
         return True  # the head is one long line or a long gap, so it shows nothing
+    if source.options._is_goal:
+        return True  # one that is nearly all `?` looks like no kind
     lines = _content(source)
     drawn = [text for text in map(unlabelled, lines) if kind_of(text) and len(text) > 2]
     valid = any(is_puzzle(text) for text in drawn)
@@ -109,16 +111,29 @@ def _is_aside(line: str) -> bool:
 def is_indexed(source: Source) -> bool:
     """Whether lines start with an index. One line alone might just have a number too many."""
     origin, lines = source.muted(), _content(source)
-    without = sum(bool(is_puzzle(unlabelled(t)) or recognition.with_label(t)) for t in lines)
-    are_pairs = [bool(recognition.two_puzzles(line)) for line in lines[:5]]
+    goal = source.options.unusual_goal
+    without = sum(
+        bool(is_puzzle(unlabelled(line), goal) or recognition.with_label(line, goal))
+        for line in lines
+    )
+    are_pairs = [bool(recognition.two_puzzles(line, source.options.pairs)) for line in lines[:5]]
     if 2 * without > len(lines) or 2 * sum(are_pairs) > len(are_pairs):
         return False
     with_index = sum(_record(line, 0, origin, indexed=True).puzzle.valid for line in lines)
     # A board followed by its answer also looks indexed, if that answer equals its first tile.
     shortened = (_LAST_NUMBER.sub("", line) for line in lines)
-    if sum(from_line(line, 0, origin).puzzle.valid for line in shortened) > with_index:
+    with_answer = sum(from_line(line, 0, origin).puzzle.valid for line in shortened)
+    if with_answer > with_index:
+        return False
+    # Under an unusual goal either end may do for a tile, so the index has to count up.
+    if goal and with_answer and not _counts_up(lines[_count(source) is not None :]):
         return False
     return with_index > without and 2 * with_index >= len(lines) - (_count(source) is not None)
+
+
+def _counts_up(lines: list[str]) -> bool:
+    numbers = [whole_number(index[1]) for index in map(_INDEX.match, lines) if index]
+    return len(numbers) > 1 and all(a is not None and b == a + 1 for a, b in pairwise(numbers))
 
 
 def starts_with_puzzles(source: Source) -> bool:

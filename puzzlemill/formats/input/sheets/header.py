@@ -75,14 +75,15 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
         return (
             header._replace(tiles=groups[_stem_of(wanted)]) if _stem_of(wanted) in groups else None
         )
-    if tiles := _only_group(groups, lambda group: any(_holds_board(row, group) for row in rows)):
+    goal = origin.options.unusual_goal
+    if tiles := _only_group(groups, lambda at: any(_holds_board(row, at, goal) for row in rows)):
         return header._replace(tiles=tiles)
     holding = [
         name
         for at, name in enumerate(names[:_MAX_SEARCHED_COLUMNS])
         if not _NOT_THE_START.search(folded(name))
         and name not in roles.goal
-        and _mostly([is_puzzle(row[at]) for row in rows if at < len(row)])
+        and _mostly([is_puzzle(row[at], goal) for row in rows if at < len(row)])
     ]
     if holding:
         try:
@@ -92,7 +93,9 @@ def header_of(headings: Cells, rows: Sequence[Cells], origin: Origin) -> Header 
     # Numbered columns are taken whole even if no row is valid. Otherwise a few of them might be
     # mistaken for a smaller board.
     tiles = [] if known else _only_group(groups, lambda _: True)
-    if tiles := tiles or list(_run_of_tiles(rows, len(names), origin) or ()):
+    for under in dict.fromkeys([None, goal]):  # ordinary boards are the surer sign
+        tiles = tiles or list(_run_of_tiles(rows, len(names), origin, under) or ())
+    if tiles:
         return header._replace(tiles=tiles)
     return by_name if known else None
 
@@ -146,7 +149,8 @@ def _names_the_puzzle(row: Cells, origin: Origin) -> bool:
     names = tuple(cell for cell in row if isinstance(cell, str) and len(cell) < 200)
     if not roles_of(names, origin.options.column).puzzles:
         return False
-    return not any(is_puzzle(cell) for cell in row)  # a row of data may have the id `start`
+    # A row of data may have the id `start`.
+    return not any(is_puzzle(cell, origin.options.unusual_goal) for cell in row)
 
 
 def _is_header(row: Cells) -> bool:
@@ -202,14 +206,17 @@ def _only_group(
     return groups[stems[0]] if stems else []
 
 
-def _run_of_tiles(rows: Sequence[Cells], width: int, origin: Origin) -> range | None:
+def _run_of_tiles(
+    rows: Sequence[Cells], width: int, origin: Origin, goal: str | None
+) -> range | None:
     """Neighbouring columns that together hold a board in most rows, whatever their headings."""
 
     def holds_boards(run: range) -> bool:
-        return _mostly([_holds_board(row, run) for row in rows])
+        return _mostly([_holds_board(row, run, goal) for row in rows])
 
     shape = origin.options.shape
     usual = [cells for cells in _USUAL_CELLS if cells > 6 or width - cells < 2]
+    usual = [len(parser.loose_tiles_if_any(goal))] if goal else usual
     for cells in [shape[0] * shape[1]] if shape else usual:
         starts = range(min(width - cells + 1, _MAX_SEARCHED_COLUMNS))
         runs = [range(start, start + cells) for start in starts]
@@ -227,10 +234,11 @@ def _wider(run: range) -> list[range]:
     return [range(run.start - left, run.stop + right) for left, right in ends if left <= run.start]
 
 
-def _holds_board(row: Cells, columns: Sequence[int]) -> bool:
+def _holds_board(row: Cells, columns: Sequence[int], goal: str | None) -> bool:
     try:
         cells = [row[at] if at < len(row) else None for at in columns]
-        return parser.is_board(parser.tiles_in(cells))
+        tiles = parser.tiles_in(cells)
+        return parser.is_board(tiles) or (goal is not None and is_puzzle(tiles, goal))
     except Fault:
         return False
 

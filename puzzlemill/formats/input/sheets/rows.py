@@ -32,7 +32,7 @@ _FROM_TYPED_SHEET = re.compile(r"\.(parquet|xlsx):\d+$", re.I)
 def record_of(cells: Cells, line: int, header: Header, origin: Origin) -> Record:
     names = header.names
     if any(map(is_filled, cells[len(names) :])):
-        mended = _rejoined(cells, header)
+        mended = _rejoined(cells, header, origin.options.unusual_goal)
         if mended is None:
             cause = f"the row has {len(cells)} cells, but the header has {len(names)}"
             return invalid(",".join(map(written, cells[:500])), line, cause)
@@ -77,14 +77,14 @@ def remark_on_titles(rows: Sequence[Row], origin: Origin) -> None:
         origin.remark("title", f"skipped {quoted(title)}, above the header", line)
 
 
-def _rejoined(cells: Cells, header: Header) -> Cells | None:
+def _rejoined(cells: Cells, header: Header, goal: str | None) -> Cells | None:
     """Mends a row whose puzzle has commas and no quotes, and so spilt into the next cells."""
     if header.column is None or len(cells) > len(header.names) + _MAX_SPILT_CELLS:
         return None
     start = header.names.index(header.column)
     end = start + 1 + len(cells) - len(header.names)
     puzzle = ",".join(map(str, cells[start:end]))
-    if is_puzzle(cells[start]) or not is_puzzle(puzzle):
+    if is_puzzle(cells[start], goal) or not is_puzzle(puzzle, goal):
         return None
     return [*cells[:start], puzzle, *cells[end:]]
 
