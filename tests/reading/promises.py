@@ -3,6 +3,7 @@
 import gzip
 import json
 import re
+from collections import Counter
 
 import numpy as np
 
@@ -24,6 +25,8 @@ OPTIONS = [
     {"goal_column": "target"},
     {"time": "shortest"},
     {"goal": "1 2 3 4 0 5"},
+    {"goal": "1 2 3/? ? ?/? ? ?"},
+    {"goal": "1 1 1/2 2 2/3 3 0"},
     {"time": 3, "revisit": False, "strict": True},
 ]
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
@@ -52,10 +55,19 @@ def _check_sound(puzzle):
     rows = [line.split(" ") if puzzle.kind == "sliding" else line for line in lines]
     assert list(map(len, rows)) == [puzzle.cols] * puzzle.rows
     if puzzle.kind == "sliding":
-        assert sorted(tiles(puzzle.text)) == list(range(puzzle.rows * puzzle.cols))
+        _check_tiles(tiles(puzzle.text), KINDS["sliding"].goal_rule.of(puzzle.rules))
     record = {"kind": puzzle.kind, "puzzle": puzzle.text}
     record |= KINDS[puzzle.kind].rule_values(puzzle.rules)
     assert read_python([record], time="shortest").rows[0].puzzle == puzzle
+
+
+def _check_tiles(board, goal):
+    wanted = flat(goal).split()
+    if "?" not in wanted and len(set(wanted)) == len(wanted):
+        assert sorted(board) == list(range(len(board)))
+        return
+    assert (len(board), board.count(0), min(board)) == (len(wanted), 1, 0)
+    assert Counter(int(tile) for tile in wanted if tile != "?") <= Counter(board)
 
 
 def seeds():
@@ -93,6 +105,8 @@ def seeds():
         "2 2\nstarting positions for each tile:\n1 0 2 3\ngoal positions:\n0 1 2 3\n",
         pddl(SMALL, "1 2 3/4 5 0"),
         pddl(SMALL, "1 2 3/4 5 0", named=True),
+        '{"board": "2 2 2/1 1 1/3 3 0", "goal": "123/???/???", "metric": "mtm"}\n' * 8,
+        "Start:\n2 2 2\n1 1 1\n3 3 0\nGoal:\n1 2 3\n? ? ?\n? ? ?\n",
         "3 5 2\n#####\n#S E#\n#####\n2 3 3\nS#F\n...\n",
     ]
     files = [text.encode() for text in texts]

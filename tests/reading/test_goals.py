@@ -76,7 +76,7 @@ def test_pairs(text):
 
 
 def test_a_pair_with_a_fault_is_one_invalid_record():
-    got = read(f"{A}\n1 1/2 0\n1 1/2 0\n{A}\n{A}\n{SMALL}\n#./.#\n{A}\n{B}\n{C}\n", pairs=True)
+    got = read(f"{A}\n0 1/2 0\n1 1/2 0\n{A}\n{A}\n{SMALL}\n#./.#\n{A}\n{B}\n{C}\n", pairs=True)
     assert [row.puzzle.valid for row in got.rows] == [False] * 3 + [True, True, False]
     messages = "\n".join(filter(None, got.column("message")))
     assert re.search("goal, on line 2.*repeated.*the goal is 2x3.*no goal follows", messages, re.S)
@@ -242,7 +242,7 @@ def test_a_goal_in_a_second_file(tmp_path, monkeypatch):
         assert client.post("/api/solve?goal_column=aim", json=record).json()["answer"] == 1
     for text, cause in [
         (f"{A}\n{B}\n", "more than one"),
-        ("1 1/2 0", "repeated"),
+        ("0 1/2 0", "repeated"),
         ("#./.#", "grid"),
     ]:
         goal.write_text(text)

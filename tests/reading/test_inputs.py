@@ -134,7 +134,7 @@ def test_encoding_overrides_the_guess():
 
 @pytest.mark.parametrize(
     "option",
-    [{"size": "big"}, {"kind": "chess"}, {"goal": "1 1/2 0"}, {"time": -1}, {"encoding": "hex"}],
+    [{"size": "big"}, {"kind": "chess"}, {"goal": "0 1/2 0"}, {"time": -1}, {"encoding": "hex"}],
 )
 def test_a_bad_option_is_named(option):
     with pytest.raises(InputError, match=f"--{next(iter(option))}"):

@@ -110,7 +110,8 @@ def test_a_large_maze_with_hashes_is_not_taken_for_mirrors():
 
 def test_what_stays_unreadable_names_its_option_or_says_there_is_none():
     assert "--kind maze would read it" in read("S0101/0001E\n").said
-    assert "no option would read it" in read("1 1/2 0\n").said
+    assert "the right --goal" in read("1 1/2 0\n").said
+    assert "no option would read it" in read("1 2/3 4 0\n").said
     with pytest.raises(InputError, match="no option would read it"):
         read("Dear reader,\nhello.\n")
 
