@@ -17,7 +17,7 @@ from puzzlemill.version import VERSION as __version__
 
 if TYPE_CHECKING:
     from puzzlemill.api.batch import Batch
-    from puzzlemill.api.direct import distances, solve
+    from puzzlemill.api.direct import distances, next_moves, solve
     from puzzlemill.api.generate import generate
     from puzzlemill.api.mill import Mill, connect
     from puzzlemill.api.result import CheckedResult, Result
@@ -40,6 +40,7 @@ __all__ = [
     "connect",
     "distances",
     "generate",
+    "next_moves",
     "solve",
 ]
 
@@ -47,7 +48,7 @@ __all__ = [
 _MODULE_OF = {
     "Batch": "batch",
     "generate": "generate",
-    **dict.fromkeys(("distances", "solve"), "direct"),
+    **dict.fromkeys(("distances", "next_moves", "solve"), "direct"),
     **dict.fromkeys(("Mill", "connect"), "mill"),
     **dict.fromkeys(("CheckedResult", "Result"), "result"),
     **dict.fromkeys(("BatchStats", "BatchStatus", "WorkerStatus"), "status"),

@@ -11,7 +11,8 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array, Columns, Floats, Int64s, Labels, Texts, UInt8s
 
-NONE = -1  # in `answer` and `lower_bound`
+NONE = -1  # in a column of numbers
+NOT_KNOWN = "?"  # in `next_moves`
 
 
 class Status(IntEnum):
@@ -34,6 +35,9 @@ class Answer(NamedTuple):
     seconds: float = 0.0  # of search; it tells which proofs are worth keeping
     nodes: int = 0  # that the search expanded
     search: str = ""  # the state of an unfinished search, where the budget hands it back
+    # These come from `Kind.add_fields`.
+    next_moves: str = NOT_KNOWN
+    solution_count: int = NONE
 
 
 @dataclass(frozen=True)
@@ -48,6 +52,8 @@ class Answers(Columns):
     seconds: Floats
     nodes: Int64s
     search: Labels
+    next_moves: Labels
+    solution_count: Int64s
 
     @staticmethod
     def all(status: Status, count: int, message: str = "", **columns: Any) -> Answers:

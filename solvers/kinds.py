@@ -8,7 +8,7 @@ Numba through `lazy`, and `--help` stays quick.
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from types import MappingProxyType
@@ -247,6 +247,15 @@ class Kind(ABC):
         """One of `reasons` for each puzzle. All of them are known to be unsolvable."""
         return [next(iter(self.reasons))] * len(puzzles)
 
+    def add_fields(
+        self, puzzles: Puzzles, answers: Answers, names: Collection[str], budget: Budget
+    ) -> Answers:
+        """Fill in those of the named fields that take further search, where this kind has them.
+
+        A puzzle that the budget does not reach becomes pending, but one at least is finished.
+        """
+        return answers
+
     def searcher(self, puzzle: Puzzle) -> Searcher:
         """What carries on a search that `solve` handed back. Only kinds that do so need it."""
         raise NotImplementedError
@@ -316,7 +325,9 @@ class Kind(ABC):
     # Generating
 
     default_shape = 8, 8
-    generator_options: Sequence[str] = ()  # those it takes of `depth`, `density` and `reason`
+    generator_options: Sequence[
+        str
+    ] = ()  # those it takes of `depth`, `density`, `reason` and `one_solution`
 
     def generator(self) -> Generator | None:
         """None if `generate` cannot make this kind."""
@@ -420,6 +431,21 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
         except Interrupted:
             break
     return Answers.gather(len(puzzles), parts)
+
+
+def add_fields(
+    puzzles: Puzzles, answers: Answers, names: Collection[str], budget: Budget
+) -> Answers:
+    """For any mix of kinds."""
+    import numpy as np
+
+    parts = [(np.arange(len(answers)), answers)]
+    for kind, rows in by_kind(puzzles):
+        if len(rows := rows[answers.status[rows].nonzero()]):  # those that are not pending
+            parts.append(
+                (rows, kind.add_fields(puzzles.take(rows), answers.take(rows), names, budget))
+            )
+    return answers.gather(len(answers), parts)
 
 
 def cost(puzzles: Puzzles) -> Array:

@@ -40,6 +40,7 @@ def decide(database: Database, lease: Lease, chunk: Chunk, budget: Budget) -> Co
     anew = any(DECLARED[name].searches_anew for name in lease.added if name in DECLARED)
     solve = partial(searches.solve, budget=budget)
     answers, proofs, reused = proof_cache.solve(database, chunk.records.puzzles, solve, anew)
+    answers = turn.with_fields(chunk.records.puzzles, answers, lease.added, budget)
     done = np.flatnonzero(answers.status != Status.PENDING)
     kept = searches.to_store(answers)
     if not (len(done) or kept):

@@ -12,7 +12,7 @@ from puzzlemill.models.new_rows import NewResults, Tally
 from puzzlemill.models.results.fields import CHECK_FIELDS, DECLARED, NULL_WHEN
 from puzzlemill.models.results.page import STORED, Page, page_of
 from puzzlemill.solvers import kinds
-from puzzlemill.solvers.answers import NONE, Answers, Status
+from puzzlemill.solvers.answers import NONE, NOT_KNOWN, Answers, Status
 from puzzlemill.solvers.columns import Array, Labels
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.worker.chunk import Chunk
@@ -136,12 +136,13 @@ def _later_rules(puzzles: Puzzles, names: list[str]) -> Any:
 
 
 def _from_solver(answers: Answers, name: str) -> list[Any]:
-    """The column of `Answers` that has this field's name. It is null where no solver ran."""
+    """The column of `Answers` that has this field's name. It is null where nothing is known."""
     column = getattr(answers, name)
     if DECLARED[name].type is float:
         column = column.astype(np.float64).round(DECIMALS)
     values: list[Any] = column.tolist() if isinstance(column, np.ndarray) else column.to_list()
-    for row in np.flatnonzero(answers.status >= Status.INVALID).tolist():
+    unknown = column == NONE if isinstance(column, np.ndarray) else column.equals(NOT_KNOWN)
+    for row in np.flatnonzero(unknown | (answers.status >= Status.INVALID)).tolist():
         values[row] = None
     return values
 

@@ -179,7 +179,7 @@ class Supervisor:
 
     def _build(self, size: str, *options: str) -> None:
         log.info("worker=%s builds the tables for %s", self._name, " ".join([size, *options]))
-        arguments = ("tables", "build", *options, *size.split())  # and any --small
+        arguments = ("tables", "build", *options, *size.split())  # and any options before it
         self._builder = _start_module(self._database, "puzzlemill", *arguments)
 
     def _shut_down(self) -> None:

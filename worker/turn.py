@@ -2,10 +2,12 @@
 
 import logging
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
 from puzzlemill.models.errors import ErrorClass, classify, describe
+from puzzlemill.models.results.fields import DECLARED
 from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import Answers, Status
 from puzzlemill.solvers.budget import Budget
@@ -32,6 +34,14 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
     if not budget.turn_is_over:
         parts.append((second, solve(puzzles.take(second), budget)))
     return Answers.gather(len(puzzles), parts)
+
+
+def with_fields(
+    puzzles: Puzzles, answers: Answers, added: Sequence[str], budget: Budget
+) -> Answers:
+    """With those of a batch's added fields that take more search. It may hand puzzles back."""
+    names = [name for name in added if name in DECLARED and DECLARED[name].takes_more_search]
+    return kinds.add_fields(puzzles, answers, names, budget) if names else answers
 
 
 def failure(error: Exception) -> Answers:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future
 from functools import partial
 from typing import NamedTuple
@@ -29,6 +29,7 @@ Progress = Callable[[int, Search], None]  # a puzzle's position, and the state o
 
 
 class _Turn(NamedTuple):
+    puzzles: Puzzles
     answers: Answers
     searches: dict[int, Future[Search]]  # by row
     rest: list[tuple[Array, Future[_Turn]]]
@@ -38,12 +39,13 @@ def solve_in_order(
     chunks: Iterable[Chunk],
     time_limit: float,
     cores: int,
+    added: Sequence[str] = (),
     on_progress: Progress = lambda _position, _search: None,
 ) -> Iterator[tuple[Chunk, Answers]]:
     """`on_progress` is called on the solving threads, one call at a time."""
 
     def take_turn(puzzles: Puzzles, positions: Array, budget: Budget) -> _Turn:
-        answers = turn.solve(puzzles, budget)
+        answers = turn.with_fields(puzzles, turn.solve(puzzles, budget), added, budget)
         budget.raise_if_cancelled()
         searches = {}
         is_handed_back = (answers.status == Status.PENDING) & ~answers.search.equals("")
@@ -55,7 +57,17 @@ def solve_in_order(
             (rows, pool.submit(partial(take_turn, puzzles.take(rows), positions[rows])))
             for rows in turn.remainder(answers)
         ]
-        return _Turn(answers, searches, rest)
+        return _Turn(puzzles, answers, searches, rest)
+
+    def collect(future: Future[_Turn]) -> Answers:
+        puzzles, answers, searches, rest = result(future)
+        later = [(rows, collect(piece)) for rows, piece in rest]
+        for row, search in searches.items():
+            finish = partial(
+                turn.with_fields, puzzles.take(np.array([row])), _answer_of(search), added
+            )
+            later.append((np.array([row]), result(pool.submit(finish))))
+        return Answers.gather(len(answers), [(np.arange(len(answers)), answers), *later])
 
     ahead: deque[tuple[Chunk, Future[_Turn]]] = deque()
     with Pool(cores, time_limit, turn.TURN_SECONDS) as pool:
@@ -64,28 +76,21 @@ def solve_in_order(
             ahead.append((chunk, pool.submit(job)))
             while ahead and (_is_done(ahead[0][1]) or _is_full(ahead, cores)):
                 first, future = ahead.popleft()
-                yield first, _collect(future)
+                yield first, collect(future)
         for chunk, future in ahead:
-            yield chunk, _collect(future)
+            yield chunk, collect(future)
 
 
 def _is_done(future: Future[_Turn]) -> bool:
     if not future.done():
         return False
-    _, searches, rest = future.result()
+    _, _, searches, rest = future.result()
     return all(map(Future.done, searches.values())) and all(_is_done(one) for _, one in rest)
 
 
 def _is_full(ahead: deque[tuple[Chunk, Future[_Turn]]], cores: int) -> bool:
     size = sum(len(chunk.records.puzzles.text.data) for chunk, _ in ahead)
     return len(ahead) > cores and (len(ahead) > AHEAD_CHUNKS or size > AHEAD_BYTES_PER_CORE * cores)
-
-
-def _collect(future: Future[_Turn]) -> Answers:
-    answers, searches, rest = result(future)
-    later = [(np.array([row]), _answer_of(search)) for row, search in searches.items()]
-    later += [(rows, _collect(piece)) for rows, piece in rest]
-    return Answers.gather(len(answers), [(np.arange(len(answers)), answers), *later])
 
 
 def _answer_of(search: Future[Search]) -> Answers:

@@ -30,6 +30,7 @@ class Field:
     is_unique: bool = False  # seldom repeated, so not worth a dictionary in Parquet
     empty_is_null: bool = False
     searches_anew: bool = False  # a batch that asks for it uses no stored proof
+    takes_more_search: bool = False  # it is filled in after the answer, by `Kind.add_fields`
     needs_check: bool = False  # it describes the solution that a check was given
     derive: Callable[[Stored], list[Any]] | None = None  # if it is not just what is stored
     order: tuple[str, ...] | None = None  # the SQL to sort by, if that is not its own column
@@ -110,8 +111,8 @@ class CheckedResult(Result):
 class Asked:
     """The fields that a batch has only if `--with` names them."""
 
-    next_moves: str | None
-    solution_count: int | None
+    next_moves: Annotated[str | None, Field(takes_more_search=True, is_long=True)]
+    solution_count: Annotated[int | None, Field(takes_more_search=True)]
     reason: str | None
     nodes: Annotated[int | None, Field(searches_anew=True)]
     seconds: Annotated[float | None, Field(searches_anew=True, is_unique=True)]

@@ -2,17 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.result import Result, results_in
+from puzzlemill.errors import InputError
 from puzzlemill.formats.input import read_objects
 from puzzlemill.formats.layout import Layout
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION
+from puzzlemill.solvers.literals import Fault
 
 if TYPE_CHECKING:
     from numpy.typing import ArrayLike, NDArray
@@ -30,7 +32,7 @@ def solve(
 ) -> Result:
     """Solve one puzzle or record. One that is malformed has the status `invalid`.
 
-    The options are those of the command line: `kind`, `size`, `column`, `goal`, `time`,
+    The options are those of the command line: `kind`, `size`, `column`, `goal`, `metric`, `time`,
     `revisit` (or `no_revisit`) and `strict`. A long search is shared among `workers` cores.
     `fields` adds to the result, as `--with` does.
     """
@@ -43,10 +45,10 @@ def solve(
     reporter = Reporter(bars=progress)
     cores = checks.cores(workers)
     records = read_objects([puzzle], checks.read_options(**options), reporter.note)
-    outliner = Outliner(checks.fields(fields))
+    outliner = Outliner(asked := checks.fields(fields))
     chunks = outliner.watch(Numbering().chunks(records, limit))
     with reporter.first_use(), reporter.clock("solving"):
-        [(chunk, answers)] = solve_in_order(chunks, limit, cores)
+        [(chunk, answers)] = solve_in_order(chunks, limit, cores, asked)
     outline = outliner.outline()
     [result] = results_in(unstored_page(chunk, answers, outline["added"]), Layout.of([outline]))
     return in_notation(result, notation)
@@ -66,15 +68,51 @@ def distances(
     boards: ArrayLike,
     goal: Any = "blank-last",
     *,
+    metric: str = "single",
     workers: int | None = None,
     progress: bool = True,
 ) -> NDArray[Any]:
     """The fewest moves for each board of an array (n, rows, cols), or -1 if it is unsolvable.
 
-    There is no time limit. A malformed board raises ValueError, with its index.
+    Square boards may also come flat, as (n, cells). There is no time limit. A malformed board
+    raises ValueError, with its index.
     """
     from puzzlemill.solvers.sliding import distances as sliding
 
+    return _on_array(sliding.distances, boards, goal, metric, workers, progress)
+
+
+def next_moves(
+    boards: ArrayLike,
+    goal: Any = "blank-last",
+    *,
+    metric: str = "single",
+    workers: int | None = None,
+    progress: bool = True,
+) -> NDArray[Any]:
+    """Booleans (n, 4): whether the blank's move U, D, L or R begins an optimal solution.
+
+    It takes what `distances` takes. A board that is unsolvable, or at its goal, has no such move.
+    """
+    from puzzlemill.solvers.sliding import distances as sliding
+
+    return _on_array(sliding.next_moves, boards, goal, metric, workers, progress)
+
+
+def _on_array(
+    function: Callable[..., NDArray[Any]],
+    boards: ArrayLike,
+    goal: Any,
+    metric: str,
+    workers: int | None,
+    progress: bool,
+) -> NDArray[Any]:
+    from puzzlemill.solvers.sliding.metrics import MULTI, parse_metric
+
+    try:
+        is_multi = parse_metric(metric) == MULTI
+    except Fault as fault:
+        raise InputError(str(fault)) from None
     reporter = Reporter(bars=progress)
     with reporter.first_use(), reporter.bar("solving") as bar:
-        return sliding.distances(boards, goal, checks.cores(workers), bar.show)
+        return function(boards, goal, checks.cores(workers), bar.show, is_multi)

@@ -22,14 +22,15 @@ if TYPE_CHECKING:
 
 _SPAN = re.compile(r"\s*([0-9]{1,19})\s*(?:-\s*([0-9]{1,19})\s*)?")
 _LARGEST_IN_A_SPAN = 10**18
-_KINDS_OWN = ("depth", "density", "reason")
+_KINDS_OWN = ("depth", "density", "reason", "one_solution")
 
 
 def generate(kind: str, *, progress: bool = True, **options: Any) -> Iterator[dict[str, Any]]:
     """The records that `puzzlemill generate` writes, for the same options.
 
     They are `size`, `count`, `seed`, `unsolvable`, `depth`, `density`, `reason`, `extremes`,
-    `sort`, `workers` and the rules. A range is a text such as "10-20", a pair, or a `range`.
+    `one_solution`, `sort`, `workers` and the rules. A range is a text such as "10-20", a pair, or a
+    `range`.
     """
     request, reporter = request_of(kind, **options), Reporter(bars=progress)
     if options.get("seed") is None:
@@ -51,6 +52,7 @@ def request_of(
     """The options are the rules, and those that only some kinds take."""
     options = with_goal_files(checks.without_negations(options))
     rule_files = options.pop("_rule_files", ())
+    options["one_solution"] = options.get("one_solution") or None  # a flag that is off says nothing
     given = {name: value for name, value in options.items() if value is not None}
     if unknown := given.keys() - {*all_rules(), *_KINDS_OWN}:
         raise TypeError(f"unknown option {min(unknown)!r}")
@@ -84,6 +86,7 @@ def request_of(
         depth=_span("depth", given["depth"]) if "depth" in given else None,
         density=_fraction(given["density"]) if "density" in given else None,
         reason=_reason(given["reason"], chosen) if "reason" in given else None,
+        one_solution="one_solution" in given,
         smallest=None if smallest == largest else smallest,
         squares=squares,
         extremes=bool(extremes),
@@ -121,7 +124,7 @@ def _check_applies(name: str, value: object, chosen: Kind) -> None:
     rule = all_rules().get(name)
     takers = [k.name for k in KINDS.values() if name in k.generator_options or rule in k.rules]
     if chosen.name not in takers:
-        flag = rule.option(value).split()[0] if rule else f"--{name}"
+        flag = rule.option(value).split()[0] if rule else f"--{name.replace('_', '-')}"
         raise Fault(f"{flag} is for {' and '.join(takers)}, not for {chosen.name}")
 
 

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from puzzlemill.api.progress import Reporter
 from puzzlemill.errors import InputError, PuzzlemillError
 from puzzlemill.solvers.literals import Fault, size_of
+from puzzlemill.solvers.sliding.metrics import SINGLE, parse_metric
 from puzzlemill.solvers.sliding.parser import goal_for, parse_goal
 
 if TYPE_CHECKING:
@@ -19,20 +20,25 @@ class TableRequest(NamedTuple):
     cols: int
     goal: str
     small: bool  # the quick set, where a size has two
+    metric: str
 
     @property
     def size(self) -> str:
         return f"{self.rows}x{self.cols}"
 
 
-def request_of(size: str, goal: str, small: bool = False) -> TableRequest:
+def request_of(size: str, goal: str, small: bool = False, metric: str = SINGLE) -> TableRequest:
     shape = size_of(size)
     if shape is None:
         raise InputError(f"SIZE is ROWSxCOLS, such as 4x4, not {size!r}")
     try:
-        return TableRequest(*shape, goal_for(parse_goal(goal), *shape), small)
+        goal = goal_for(parse_goal(goal), *shape)
     except Fault as fault:
         raise InputError(f"--goal: {fault}") from None
+    try:
+        return TableRequest(*shape, goal, small, parse_metric(metric))
+    except Fault as fault:
+        raise InputError(f"--metric: {fault}") from None
 
 
 def build(request: TableRequest, reporter: Reporter) -> None:
@@ -43,10 +49,10 @@ def build(request: TableRequest, reporter: Reporter) -> None:
     # On a thread, so that Ctrl-C is heard in the middle of a kernel.
     with reporter.first_use(), ThreadPoolExecutor(1) as pool:
         try:
-            rows, cols, goal, small = request
-            if cost := catalog.cost(rows, cols, goal, small):
+            rows, cols, goal, small, metric = request
+            if cost := catalog.cost(rows, cols, goal, small, metric):
                 reporter.note(f"the tables for {request.size} take {cost}")
-            pool.submit(catalog.build, rows, cols, goal, budget, small).result()
+            pool.submit(catalog.build, rows, cols, goal, budget, small, metric).result()
         except ValueError as error:
             raise PuzzlemillError(str(error)) from None
         finally:
@@ -60,6 +66,10 @@ def ask_workers(backend: Backend, request: TableRequest) -> int:
     names = [worker.name for worker in workers.alive(backend.database) if worker.batch is None]
     if not names:
         raise PuzzlemillError("no worker is alive to build them")
-    size = f"--small {request.size}" if request.small else request.size
-    workers.request_tables(backend.database, names, size, request.goal)
+    options = ["--small"] * request.small + ["--metric", request.metric] * (
+        request.metric != SINGLE
+    )
+    workers.request_tables(
+        backend.database, names, " ".join([*options, request.size]), request.goal
+    )
     return len(names)

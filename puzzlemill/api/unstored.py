@@ -67,9 +67,10 @@ class UnstoredBatch:
             SearchLines(reporter.bar) as lines,
         ):
             bar.show(0, self.total)
-            solved = solve_in_order(self._chunks(), self._time_limit, cores, on_progress)
+            added = list(self.layout.added)
+            solved = solve_in_order(self._chunks(), self._time_limit, cores, added, on_progress)
             for chunk, answers in solved:
-                page = unstored_page(chunk, answers, list(self.layout.added))
+                page = unstored_page(chunk, answers, added)
                 self.counts.update(page.status)
                 if self.layout.checked:
                     self._verdicts.update(page.verdict)

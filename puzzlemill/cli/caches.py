@@ -32,13 +32,14 @@ def list_tables(to: str) -> None:
 @tables.command()
 @click.argument("size")
 @click.option("--goal", default="blank-last", help="blank-last, blank-first, snail, or a board.")
-@click.option("--small", is_flag=True, help="For 5x5: tables that build sooner but prove slower.")
+@click.option("--metric", default="single", metavar="[single|multi]", help="What counts as a move.")
+@click.option("--small", is_flag=True, help="Tables that build sooner but prove slower.")
 @click.option("--on-workers", is_flag=True, help="Ask every live worker to build, and return.")
 @options.db_option
-def build(size: str, goal: str, small: bool, on_workers: bool, db: str | None) -> None:
+def build(size: str, goal: str, metric: str, small: bool, on_workers: bool, db: str | None) -> None:
     """Build the tables for boards of SIZE, such as 4x4."""
     with options.wrong_usage():
-        request = api.request_of(size, goal, small)
+        request = api.request_of(size, goal, small, metric)
     if on_workers:
         with options.open_mill(db) as mill:
             asked = api.ask_workers(mill.backend, request)

@@ -51,6 +51,7 @@ _NUMBERED = re.compile(r"([0-9]{1,18})\.(?:in|out)")
     help="Mazes: why those are unsolvable. With distance, no-way-through or search, neither "
     "parity nor the distance without walls gives them away. Or parity.",
 )
+@click.option("--one-solution", is_flag=True, help="Boards: only those with one optimal solution.")
 @click.option("--extremes", is_flag=True, help="The kind's extreme cases, not random puzzles.")
 @rule_options(numbers_may_be_ranges=True)
 @click.option("--sort", type=click.Choice(SORTS), help="Rising, instead of shuffled.")

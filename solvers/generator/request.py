@@ -44,6 +44,7 @@ class Request(NamedTuple):
     depth: Span | None = None  # the range of the answers
     density: float | None = None  # a cell's chance of being filled
     reason: str | None = None  # why the unsolvable ones are unsolvable: one of `Kind.reasons`
+    one_solution: bool = False  # only puzzles that have no second optimal solution
     smallest: Size | None = None  # makes a range of sizes, of which `rows` and `cols` are the end
     squares: bool = False  # that range holds only squares
     extremes: bool = False  # the kind's extreme cases, in place of random puzzles

@@ -40,6 +40,7 @@ if TYPE_CHECKING:
         draw,
         generate,
         hints,
+        optimal_moves,
         replay,
         searcher,
         solve,
@@ -47,10 +48,11 @@ if TYPE_CHECKING:
         warm_ups,
     )
 else:
-    bulk_parser, cost, draw, generate, hints, replay, searcher, solve, twins, warm_ups = (
-        lazy.modules(
-            __package__, "bulk_parser cost draw generate hints replay searcher solve twins warm_ups"
-        )
+    bulk_parser, cost, draw, generate, hints, optimal_moves = lazy.modules(
+        __package__, "bulk_parser cost draw generate hints optimal_moves"
+    )
+    replay, searcher, solve, twins, warm_ups = lazy.modules(
+        __package__, "replay searcher solve twins warm_ups"
     )
 
 _MAX_HINTED_CELLS = 1000
@@ -107,7 +109,7 @@ class Sliding(Kind):
     undecided_is_solvable = True  # a board is searched only if its parity allows a solution
     example = '{"id": "a1", "board": [[4, 1, 2], [5, 0, 3]]}'
     default_shape = 3, 3
-    generator_options = ("depth",)
+    generator_options = ("depth", "one_solution")
     notations = NOTATIONS
     numeric_notations = ("numbers",)
     wordings = MappingProxyType(
@@ -143,6 +145,7 @@ class Sliding(Kind):
     hint = lazy.Method(lambda: hints.goal_hint)
     cost = lazy.Method(lambda: cost.cost)
     solve = lazy.Method(lambda: solve.solve)
+    add_fields = lazy.Method(lambda: optimal_moves.add_fields)
     searcher = lazy.Method(lambda: searcher.searcher_of)
     replay = lazy.Method(lambda: replay.replay)
     replay_written = lazy.Method(lambda: replay.replay_written)

@@ -1,11 +1,22 @@
-"""What the searches with and without tables have in common: working and cutting a range."""
+"""What the searches of a board have in common: working a range, cutting one, and carrying on."""
 
+import time
+from abc import abstractmethod
+from contextlib import suppress
 from typing import Protocol
 
 import numpy as np
 
+from puzzlemill.solvers.answers import NONE, Answer, Status
+from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.search import Part
+from puzzlemill.solvers.search import Outcome, Part, Search, Searcher
+
+FARTHEST = 40_000_000  # as a bound. A solution is up to five times as long, and is held in memory.
+GLANCE = 2_000  # the prover's work before the first solution, whatever the limit
+SECOND_LOOK = 100_000  # and before tables are loaded, or a beam is compiled
+NODES_A_SLICE = 1 << 17  # between two looks at the clock
+LONGEST_ATTEMPT = 1.0  # seconds
 
 STOP = -1  # follows a path's last move in a kernel, and so sorts it before its extensions
 PAST_EVERY_MOVE = 4
@@ -32,6 +43,49 @@ class Prover(Protocol):
 
     def position(self) -> tuple[str, int]:
         """The first path that is still to be searched, and the range's nodes before it."""
+
+
+class IdaSearcher(Searcher):
+    def split(self, search: Search, outcome: Outcome, pieces: int, budget: Budget) -> Outcome:
+        rest = outcome.part._replace(start=outcome.reached)
+        if rest.start == rest.end or outcome.answer != NONE or budget.cancelled:
+            return outcome
+        start = time.monotonic()
+        prover = self.prover(search._replace(backward=outcome.backward), budget)
+        found = cuts(prover, rest, pieces)
+        return outcome._replace(cuts=found, seconds=outcome.seconds + time.monotonic() - start)
+
+    @abstractmethod
+    def prover(self, search: Search, budget: Budget) -> Prover: ...
+
+
+def work(prover: Prover, part: Part, budget: Budget, seconds: float) -> tuple[str, int, float]:
+    """One turn on a range: the path that it reached, the nodes before that, and the time taken."""
+    start = time.monotonic()
+    prover.open(part)
+    while not prover.advance(NODES_A_SLICE):
+        is_late = budget.wants_search_back or time.monotonic() - start >= seconds
+        if is_late and prover.position()[0] > part.start:
+            break
+    return *prover.position(), time.monotonic() - start
+
+
+def carry_on(searcher: Searcher, search: Search, budget: Budget) -> Answer:
+    """Work the search on this thread, until it is over or the budget wants it back."""
+    with suppress(Interrupted):
+        while (parts := searcher.parts(search)) and not budget.wants_search_back:
+            # An attempt cannot be paused, so a long one would hold up the puzzles behind it.
+            if parts[0].attempt and budget.hands_back and search.allowance > LONGEST_ATTEMPT:
+                break
+            search = search.fold(searcher.work(search, parts[0], budget, search.turn_seconds(1)))
+    answer = Answer(Status.PENDING) if searcher.parts(search) else search.result()
+    is_kept = budget.hands_back and not search.is_finished
+    return answer._replace(search=search.to_json()) if is_kept else answer
+
+
+def too_far(bound: int) -> Answer:
+    message = f"it can be solved, but its {bound:,} or more moves are too many to list"
+    return Answer(Status.UNDECIDED, lower_bound=bound, message=message)
 
 
 def moves_of(path: str) -> Array:

@@ -12,13 +12,9 @@ from puzzlemill.solvers.search import Search
 from puzzlemill.solvers.sliding.patterns import catalog
 from puzzlemill.solvers.sliding.patterns import solve as patterns
 from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS
+from puzzlemill.solvers.sliding.provers import FARTHEST, GLANCE, SECOND_LOOK, carry_on, too_far
 from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import orientation_of
-
-FARTHEST = 40_000_000  # as a bound. A solution is up to five times as long, and is held in memory.
-GLANCE = 2_000  # the prover's work before the first solution, whatever the limit
-SECOND_LOOK = 100_000  # and before tables are loaded, or a beam is compiled
-LONGEST_ATTEMPT = 1.0  # seconds
 
 
 def solve(boards: Array, goal: Array, budget: Budget, insist: bool = False) -> Answers:
@@ -50,8 +46,7 @@ def _solve_one(board: Array, goal: Array, budget: Budget, insist: bool) -> Answe
     orientation = orientation_of(goal)
     prover = ida.ManhattanProver(orientation.frame, orientation.enter(board, goal))
     if (bound := prover.estimate) > FARTHEST and not insist:
-        message = f"it can be solved, but its {bound:,} or more moves are too many to list"
-        return Answer(Status.UNDECIDED, lower_bound=bound, message=message)
+        return too_far(bound)
     prover.deepen(0)  # compiles, before the clock runs
     start = time.monotonic()
     moves = prover.deepen(GLANCE + (SECOND_LOOK if budget.time_limit else 0))
@@ -78,20 +73,6 @@ def _solve_one(board: Array, goal: Array, budget: Budget, insist: bool) -> Answe
 
 
 def _carry_on(board: Array, goal: Array, search: Search, budget: Budget) -> Answer:
-    """Work the search on this thread, until it is over or the budget wants it back."""
     from puzzlemill.solvers.sliding.searcher import BoardSearcher
 
-    searcher = BoardSearcher(board, goal)
-    with suppress(Interrupted):
-        while (parts := searcher.parts(search)) and not budget.wants_search_back:
-            if parts[0].attempt and budget.hands_back and _may_outlast_the_turn(search):
-                break
-            search = search.fold(searcher.work(search, parts[0], budget, search.turn_seconds(1)))
-    answer = Answer(Status.PENDING) if searcher.parts(search) else search.result()
-    is_kept = budget.hands_back and not search.is_finished
-    return answer._replace(search=search.to_json()) if is_kept else answer
-
-
-def _may_outlast_the_turn(search: Search) -> bool:
-    """An attempt cannot be paused, so a long one would hold up the puzzles behind it."""
-    return search.allowance > LONGEST_ATTEMPT
+    return carry_on(BoardSearcher(board, goal), search, budget)

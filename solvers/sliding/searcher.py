@@ -7,28 +7,34 @@ import numpy as np
 from puzzlemill.solvers.answers import NONE
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array, Texts
-from puzzlemill.solvers.puzzles import Puzzle
+from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.search import END, Outcome, Part, Search, Searcher
 from puzzlemill.solvers.sliding import provers
 from puzzlemill.solvers.sliding.anytime import attempts, ida, schedule
 from puzzlemill.solvers.sliding.arrays import boards_of, goals_of
-from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.solvers.sliding.goals import is_ordinary
+from puzzlemill.solvers.sliding.kind import GOAL, METRIC
+from puzzlemill.solvers.sliding.metrics import MULTI
 from puzzlemill.solvers.sliding.patterns import catalog, heuristic, selection
 from puzzlemill.solvers.sliding.patterns.heuristic import Tables
 from puzzlemill.solvers.sliding.patterns.ida import TableProver
 from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS, tiling_plan
 from puzzlemill.solvers.sliding.symmetry import OPPOSITE, Frame, orientation_of
-
-NODES_A_SLICE = 1 << 17  # between two looks at the clock
+from puzzlemill.solvers.sliding.variants.variant import groups_in
 
 
 def searcher_of(puzzle: Puzzle) -> Searcher:
+    if not is_ordinary(GOAL.of(puzzle.rules)) or METRIC.of(puzzle.rules) == MULTI:
+        from puzzlemill.solvers.sliding.variants.searcher import VariantSearcher
+
+        [group] = groups_in(Puzzles.of([puzzle]), np.arange(1), puzzle.rows, puzzle.cols)
+        return VariantSearcher(group.variant, group.letters, group.boards[0])
     [board] = boards_of(Texts.of([puzzle.text]), puzzle.rows, puzzle.cols)
     [goal] = goals_of([GOAL.of(puzzle.rules)], puzzle.rows, puzzle.cols)
     return BoardSearcher(board, goal)
 
 
-class BoardSearcher(Searcher):
+class BoardSearcher(provers.IdaSearcher):
     def __init__(self, board: Array, goal: Array) -> None:
         self._board, self._goal = board, goal
         self._frame = orientation_of(goal).frame
@@ -46,20 +52,15 @@ class BoardSearcher(Searcher):
         # Load and compile before the clock runs.
         if tier == catalog.LARGE:
             for backward in False, True:
-                self._prover(search._replace(bound=0, backward=backward), budget)
+                self.prover(search._replace(bound=0, backward=backward), budget)
         else:
-            self._prover(search, budget)
+            self.prover(search, budget)
         start = time.monotonic()
         if tier == catalog.LARGE and not search.done:
             search = search._replace(backward=self._is_easier_backward(search.bound, budget))
-        prover = self._prover(search, budget)
-        prover.open(part)
-        while not prover.advance(NODES_A_SLICE):
-            is_late = budget.wants_search_back or time.monotonic() - start >= seconds
-            if is_late and prover.position()[0] > part.start:
-                break
-        (reached, nodes), spent = prover.position(), time.monotonic() - start
-        catalog.charge(self._frame, spent)
+        prover = self.prover(search, budget)
+        reached, nodes, _ = provers.work(prover, part, budget, seconds)
+        catalog.charge(self._frame, spent := time.monotonic() - start)
         if (moves := prover.solution()) is None:
             solution = ""
         elif search.backward:
@@ -68,15 +69,6 @@ class BoardSearcher(Searcher):
             solution = orientation_of(self._goal).spell(moves)
         answer = NONE if moves is None else len(solution)
         return Outcome(part, reached, spent, nodes, answer, solution, tier, search.backward)
-
-    def split(self, search: Search, outcome: Outcome, pieces: int, budget: Budget) -> Outcome:
-        rest = outcome.part._replace(start=outcome.reached)
-        if rest.start == rest.end or outcome.answer != NONE or budget.cancelled:
-            return outcome
-        start = time.monotonic()
-        prover = self._prover(search._replace(backward=outcome.backward), budget)
-        cuts = provers.cuts(prover, rest, pieces)
-        return outcome._replace(cuts=cuts, seconds=outcome.seconds + time.monotonic() - start)
 
     def table_tier(self) -> int:
         tier = self._tier(self._frame)
@@ -114,7 +106,7 @@ class BoardSearcher(Searcher):
         forward, backward = (selector.choose(tables, bound).reach for selector, tables in ways)
         return backward > forward
 
-    def _prover(self, search: Search, budget: Budget) -> provers.Prover:
+    def prover(self, search: Search, budget: Budget) -> provers.Prover:
         frame, homes = self._problem(search.backward)
         tier = self._tier(frame)
         if tier == catalog.LARGE:

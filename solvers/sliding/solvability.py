@@ -15,7 +15,7 @@ def solvable(boards: Array, goal: Array) -> NDArray[np.bool_]:
     """For well-formed boards (n, rows, cols) and a goal (rows, cols)."""
     rows, cols = goal.shape
     if min(rows, cols) == 1:
-        return lines.in_order(boards, goal)
+        return np.asarray(lines.ends(boards, goal).any(axis=1))
     flat = np.require(boards, np.uint16, ["C", "W"]).reshape(len(boards), rows * cols)
     verdicts = np.empty(len(boards), np.bool_)
     compare = quickest(_compare_parities, INTERPRETED_SECONDS_A_CELL * flat.size)

@@ -16,6 +16,7 @@ from puzzlemill.solvers.sliding.complete import solve as small
 from puzzlemill.solvers.sliding.complete import table
 from puzzlemill.solvers.sliding.cost import PATTERN_CELLS
 from puzzlemill.solvers.sliding.symmetry import Frame, orientation_of
+from puzzlemill.solvers.sliding.variants.variant import are_multi, are_ordinary, groups_in
 
 # What a process tries without pattern tables, as long as their search is not compiled.
 FIRST_BOARDS = 4
@@ -36,10 +37,21 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
 def _parts(puzzles: Puzzles, budget: Budget) -> Iterator[tuple[Array, Answers]]:
     for places, rows, cols in by_shape(puzzles):
         goals, goal_of = goals_at(puzzles, places, rows, cols)
+        is_multi = are_multi(puzzles, places)
         if min(rows, cols) == 1:
             boards = boards_of(puzzles.text.take(places), rows, cols)
-            yield places, lines.solve(boards, goals[goal_of])
+            yield places, lines.solve(boards, goals[goal_of], is_multi)
             continue
+        if (is_variant := is_multi | ~are_ordinary(goals)[goal_of]).any():
+            from puzzlemill.solvers.sliding.variants import solve as variants
+
+            for variant, letters, some, boards in groups_in(
+                puzzles, places[is_variant], rows, cols
+            ):
+                yield some, variants.solve(variant, letters, boards, budget)
+            if not len(places := places[~is_variant]):
+                continue
+            goals, goal_of = goals_at(puzzles, places, rows, cols)
         # Tiles can be renamed, so goals that have their blank in one cell are solved together.
         for group in groups(goals.reshape(len(goals), -1).argmin(axis=1)[goal_of]):
             texts = puzzles.text.take(places[group])

@@ -45,7 +45,11 @@ class Orientation(NamedTuple):
         return np.ascontiguousarray(self.homes(goal.ravel())[flat[..., self.cells]])
 
     def spell(self, moves: Array) -> str:
-        return moves.tobytes().translate(self.letters.ljust(256)).decode()
+        return spelt(moves, self.letters)
+
+
+def spelt(moves: Array, letters: bytes) -> str:
+    return moves.tobytes().translate(letters.ljust(256)).decode()
 
 
 def orientation_of(goal: Array) -> Orientation:
@@ -56,11 +60,15 @@ def orientation_of(goal: Array) -> Orientation:
 def orientation_for(rows: int, cols: int, blank: int) -> Orientation:
     upright = [image for image in images(rows, cols) if len(image) == max(rows, cols)]
     image = min(upright, key=lambda image: int((image == blank).argmax()))
+    frame = Frame(len(image), len(image[0]), int((image == blank).argmax()))
+    return Orientation(frame, image.flatten(), letters_for(image, cols))
+
+
+def letters_for(image: Array, cols: int) -> bytes:
+    """For each move in one of the `images` of a board with so many columns, the board's letter."""
     letter_of = dict(zip((-cols, -1, 1, cols), MOVES, strict=True))
     down, right = int(image[1, 0] - image[0, 0]), int(image[0, 1] - image[0, 0])
-    letters = "".join(letter_of[offset] for offset in (-down, -right, right, down))
-    frame = Frame(len(image), len(image[0]), int((image == blank).argmax()))
-    return Orientation(frame, image.flatten(), letters.encode())
+    return "".join(letter_of[offset] for offset in (-down, -right, right, down)).encode()
 
 
 def images(rows: int, cols: int) -> list[Array]:

@@ -1,12 +1,23 @@
 """Checks on boards and goals that come as arrays or lists, and so have passed no reader."""
 
+import math
+from contextlib import suppress
 from typing import Any
 
 import numpy as np
 
 from puzzlemill.solvers.columns import Array
-from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles
-from puzzlemill.solvers.sliding.parser import MAX_BOARD_CELLS
+from puzzlemill.solvers.literals import Fault
+from puzzlemill.solvers.sliding.goals import (
+    ANY,
+    GOAL_NAMES,
+    goal_tiles,
+    is_ordinary,
+    text_of,
+    tiles_of,
+)
+from puzzlemill.solvers.sliding.parser import MAX_BOARD_CELLS, goal_for, parse_goal
+from puzzlemill.solvers.sliding.tile_counts import MAX_TILE, fault_of_board
 
 TILES_AT_ONCE = 1 << 22
 
@@ -19,6 +30,8 @@ def as_boards(boards: Any) -> Array:
         raise _first_misfit(boards) from None
     if array.ndim and not len(array):
         return array
+    if array.ndim == 2 and (side := math.isqrt(array.shape[1])) > 1 and side**2 == array.shape[1]:
+        array = array.reshape(-1, side, side)
     if array.ndim != 3 or not array.size:
         raise ValueError(f"boards must have the shape (n, rows, cols), not {array.shape}")
     if array[0].size > MAX_BOARD_CELLS:
@@ -26,7 +39,8 @@ def as_boards(boards: Any) -> Array:
     if array.dtype.kind in "iu":
         return array
     if array.dtype.kind == "f":
-        check_boards(array)
+        if ((array < 0) | (array > MAX_TILE) | (array != np.floor(array))).any():
+            check_boards(array)
         return array.astype(np.uint16)
     listed = array.tolist() if isinstance(boards, np.ndarray) else boards
     if array.dtype.kind == "O" and (retyped := np.array(listed)).dtype.kind in "iu":
@@ -35,6 +49,9 @@ def as_boards(boards: Any) -> Array:
 
 
 def as_goal(goal: Any, rows: int, cols: int) -> Array:
+    with suppress(Fault):
+        if not is_ordinary(label := goal_for(parse_goal(goal), rows, cols)):
+            return np.array(tiles_of(label), np.uint16).reshape(rows, cols)
     try:
         if isinstance(goal, str) and goal in GOAL_NAMES:
             goal = goal_tiles(goal, rows, cols)
@@ -59,6 +76,20 @@ def check_boards(boards: Array, first_index: int = 0) -> None:
         if wrong.any():
             index = start + int(wrong.any(axis=1).argmax())
             raise malformed(boards[index], first_index + index)
+
+
+def check_against(boards: Array, goal: Array) -> None:
+    """For any goal."""
+    label, flat = text_of(goal.ravel().tolist(), goal.shape[1]), boards.reshape(len(boards), -1)
+    if is_ordinary(label):
+        return check_boards(boards)
+    wrong = ((flat < 0) | (flat > MAX_TILE)).any(axis=1) | ((flat == 0).sum(axis=1) != 1)
+    for tile, times in zip(*np.unique(goal[goal != ANY], return_counts=True), strict=True):
+        wrong |= (flat == tile).sum(axis=1) < times
+    if wrong.any():
+        cause = fault_of_board(flat[index := int(wrong.argmax())].tolist(), label)
+        raise ValueError(f"the board at index {index} does not fit the goal: {cause}")
+    return None
 
 
 def malformed(board: Array, index: int) -> ValueError:

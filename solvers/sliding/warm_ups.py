@@ -11,6 +11,7 @@ from puzzlemill.solvers.sliding.complete.solve import FEW
 from puzzlemill.solvers.sliding.goals import text_of
 from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import orientation_for
+from puzzlemill.solvers.sliding.variants.variant import mapping_for
 
 SEARCH_SECONDS = 0.3
 
@@ -23,6 +24,7 @@ def _small_boards() -> None:
         goal, no_boards = np.arange(rows * cols), np.empty((0, rows * cols), np.uint8)
         orientation = orientation_for(rows, cols, 0)
         lookup.measure(no_boards, goal, orientation, entries, np.empty(0, np.int32))
+    lookup.mark_next_moves(no_boards, goal, orientation, entries, np.empty((0, 4), np.bool_))
 
 
 def _pattern_search() -> None:
@@ -58,6 +60,28 @@ def _random_walks() -> None:
     Walks(goal, np.random.RandomState(0), 1).walk(goal.reshape(1, -1).copy(), np.ones(1, np.int64))
 
 
+def _variant_tables() -> None:
+    from puzzlemill.solvers.sliding.variants import lookup, table
+
+    goal = np.array([[1, 1], [2, 0]], np.uint16)
+    variant = mapping_for(goal, goal, is_multi=True).variant
+    loaded = table.load(variant, Budget())
+    lookup.solve(loaded, lookup.boards_at(loaded, variant, np.arange(1)), b"ULRD")
+
+
+def _variant_search() -> None:
+    from puzzlemill.solvers.sliding.variants import additive, attempts
+    from puzzlemill.solvers.sliding.variants.ida import VariantProver
+
+    goal = np.arange(25, dtype=np.uint16).reshape(5, 5)
+    variant, board = mapping_for(goal, goal, is_multi=True).variant, np.roll(goal.ravel(), 1)
+    VariantProver(variant, board).deepen(0)
+    attempts.distance_of(variant, board)
+    attempts.compile_beams()
+    goal = np.array([[1, 1], [2, 0]], np.uint16)
+    additive.load(mapping_for(goal, goal, is_multi=False).variant, False, Budget())
+
+
 def _shuffled(rows: int, cols: int) -> Array:
     """A solvable board, and always the same one."""
     keys = np.random.RandomState(0).random_sample((20, rows * cols))
@@ -77,6 +101,8 @@ def _copies(board: Array, count: int) -> Puzzles:
 WARM_UPS = (
     WarmUp("large boards", "search", _large_boards),
     WarmUp("boards on pattern tables", "search", _pattern_search),
+    WarmUp("the search under other rules", "rules", _variant_search),
+    WarmUp("tables for other rules", "rules", _variant_tables),
     WarmUp("boards of up to 12 cells", "small", _small_boards),
     WarmUp("the replay of many boards", "check", _replays),
     WarmUp("random walks", "search", _random_walks),

@@ -7,7 +7,7 @@ import pytest
 
 from puzzlemill import InputError, distances
 from puzzlemill.solvers.sliding.generate import layers, walks
-from puzzlemill.solvers.sliding.generate.gauge import Gauge
+from puzzlemill.solvers.sliding.generate.walks import Walks
 from puzzlemill.solvers.sliding.goals import goal_tiles, tiles_of
 from tests.generate.making import made, run
 from tests.sliding import reference
@@ -99,7 +99,7 @@ def test_the_gauge_is_exact_up_to_each_limit(rows, cols, goal):
     tiles = goal_tiles(goal, rows, cols)
     truth = dict(list(reference.breadth_first(tiles, cols, deepest=11).items())[::9])
     depths, limits = np.array(list(truth.values())), np.arange(len(truth)) % 14
-    measured = Gauge(np.reshape(tiles, (rows, cols)), 2).depths(np.array(list(truth)), limits)
+    measured = Walks(np.reshape(tiles, (rows, cols)), None, 2).depths(np.array(list(truth)), limits)
     assert (np.minimum(measured, limits + 1) == np.minimum(depths, limits + 1)).all()
 
 

@@ -15,6 +15,7 @@ from puzzlemill.solvers.answers import NONE, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.search import END, START, Outcome, Part, Search
+from puzzlemill.solvers.sliding import provers
 from puzzlemill.solvers.sliding import searcher as searchers
 from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
 from puzzlemill.solvers.sliding.patterns import catalog, heuristic, plans
@@ -46,14 +47,14 @@ class Searcher(searchers.BoardSearcher):
         super().__init__(grid(board, cols), grid(goal, cols))
         self.provers, self.random = provers, Random(0)
 
-    def _prover(self, search, budget):
+    def prover(self, search, budget):
         start, goal = (self._goal, self._board) if search.backward else (self._board, self._goal)
         orientation = orientation_of(goal)
         return self.random.choice(self.provers)(orientation.frame, orientation.enter(start, goal))
 
     def begin(self, **options):
         search = Search(0, math.inf, wants_first=True, insists=True, **options)
-        return search._replace(bound=self._prover(search, None).estimate)
+        return search._replace(bound=self.prover(search, None).estimate)
 
 
 def drive(searcher, search, pieces, random):
@@ -67,7 +68,7 @@ def drive(searcher, search, pieces, random):
 
 @pytest.fixture
 def tiny_parts(monkeypatch):
-    monkeypatch.setattr(searchers, "NODES_A_SLICE", 150)
+    monkeypatch.setattr(provers, "NODES_A_SLICE", 150)
 
 
 @pytest.fixture
@@ -105,11 +106,11 @@ def test_each_iteration_covers_its_tree_exactly_once(prover, monkeypatch):
     nodes = 0
     for case in cases(2, 4, 20):
         searcher = Searcher(*case, prover)
-        monkeypatch.setattr(searchers, "NODES_A_SLICE", 1 << 40)
+        monkeypatch.setattr(provers, "NODES_A_SLICE", 1 << 40)
         whole = drive(searcher, searcher.begin(), 1, Random(1))
         nodes += sum(whole.iterations)
         for size, pieces in (150, 1), (300, 5):
-            monkeypatch.setattr(searchers, "NODES_A_SLICE", size)
+            monkeypatch.setattr(provers, "NODES_A_SLICE", size)
             cut = drive(searcher, searcher.begin(), pieces, Random(2))
             assert (cut.iterations, cut.solution) == (whole.iterations, whole.solution)
     assert nodes > 4000

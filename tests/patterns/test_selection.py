@@ -7,6 +7,7 @@ import pytest
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.search import END, Outcome, Part, Search
+from puzzlemill.solvers.sliding import provers
 from puzzlemill.solvers.sliding import searcher as searchers
 from puzzlemill.solvers.sliding.patterns import catalog, heuristic, plans, selection
 from puzzlemill.solvers.sliding.patterns.ida import Ida, TableProver
@@ -54,7 +55,7 @@ def test_a_view_scores_the_end_of_a_path_as_it_would_that_board():
 
 
 def test_searches_in_either_direction_match_the_complete_table(monkeypatch):
-    monkeypatch.setattr(searchers, "NODES_A_SLICE", 50)
+    monkeypatch.setattr(provers, "NODES_A_SLICE", 50)
     monkeypatch.setattr(searchers.schedule, "parts", lambda search, _: search.ranges())
     goal, directions = ordered(3, 3), set()
     for board in random_boards(goal, 3, 40, Random(2)):

@@ -16,7 +16,7 @@ from puzzlemill.solvers.sliding.complete.index import (
     label_at,
     labels_of,
 )
-from puzzlemill.solvers.sliding.symmetry import Orientation
+from puzzlemill.solvers.sliding.symmetry import Orientation, neighbours
 
 ZERO = ord("0")
 NO_TILE = 31  # the label of a number that is no tile
@@ -56,14 +56,29 @@ def measure(
     boards: Array, goal: Array, orientation: Orientation, entries: Array, lengths: Array
 ) -> int:
     """Fill `lengths` from flat uint8 boards. Returns the first malformed one's index, or NONE."""
-    indexer = indexer_of(orientation)
-    labels = np.full(256, NO_TILE, np.uint8)
-    labels[: indexer.cells] = labels_of(orientation, goal.ravel())
+    indexer, labels = indexer_of(orientation), _labels(goal, orientation)
     # A tuple's length is part of its type, so the loop over the cells is unrolled.
     cells = tuple(orientation.cells.astype(np.uint8))
     return _measure(
         read_only(boards), cells, labels, indexer, _terms(indexer)[labels], entries, lengths
     )
+
+
+def mark_next_moves(
+    boards: Array, goal: Array, orientation: Orientation, entries: Array, marks: Array
+) -> int:
+    """Like `measure`. `marks` has a truth for each board and each of U, D, L and R."""
+    indexer, labels = indexer_of(orientation), _labels(goal, orientation)
+    columns = np.array([b"UDLR".index(letter) for letter in orientation.letters])
+    exits = neighbours(*orientation.frame[:2]) >= 0
+    numbering = orientation.cells, labels, indexer, _terms(indexer)[labels]
+    return _mark(read_only(boards), *numbering, entries, exits, columns, marks)
+
+
+def _labels(goal: Array, orientation: Orientation) -> Array:
+    labels = np.full(256, NO_TILE, np.uint8)
+    labels[: goal.size] = labels_of(orientation, goal.ravel())
+    return labels
 
 
 def _terms(indexer: Indexer) -> Array:
@@ -101,6 +116,35 @@ def _measure(
         if seen != (1 << len(cells)) - 1:
             return row
         lengths[row] = _length(indexer, entries, total)
+    return NONE
+
+
+@kernel
+def _mark(
+    boards: Array,
+    cells: Array,
+    labels: Array,
+    indexer: Indexer,
+    terms: Array,
+    entries: Array,
+    exits: Array,
+    columns: Array,
+    marks: Array,
+) -> int:
+    for row in range(len(boards)):
+        packed = seen = total = 0
+        for at in range(len(cells)):
+            tile = boards[row, np.uint64(cells[at])]
+            total += count_ones(seen >> labels[tile]) * terms[tile]
+            seen, packed = seen | 1 << labels[tile], packed | int(np.int64(labels[tile])) << 4 * at
+        if seen != (1 << len(cells)) - 1:
+            return row
+        length, blank = _length(indexer, entries, total), np.uint64(total >> BLANK_SHIFT & 15)
+        for move in range(4):
+            change = index_change(indexer, packed, int(np.int64(blank)), move) * exits[blank, move]
+            # A neighbour's length is one more or one less, and the entry holds half of it.
+            half = entries[np.uint64((total >> INDEX_SHIFT) + change)] >> MOVE_BITS
+            marks[row, np.uint64(columns[move])] = exits[blank, move] & (half == length - 1 >> 1)
     return NONE
 
 

@@ -14,11 +14,14 @@ from puzzlemill.solvers.generator.rng import Random, below
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.sliding import complete
 from puzzlemill.solvers.sliding.arrays import goals_of
-from puzzlemill.solvers.sliding.generate import layers
+from puzzlemill.solvers.sliding.generate import layers, variants
 from puzzlemill.solvers.sliding.generate.walks import Walks
-from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.solvers.sliding.goals import ANY, is_ordinary
+from puzzlemill.solvers.sliding.kind import GOAL, METRIC
+from puzzlemill.solvers.sliding.metrics import MULTI
 from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import Frame, orientation_of
+from puzzlemill.solvers.sliding.variants.variant import sample_board
 
 COUNTED_CELLS = 20  # a larger board has more orders than anyone can ask for
 # One of the 17 published boards that need 80 moves, as the home of the tile in each cell.
@@ -27,7 +30,11 @@ DEEPEST_HOMES = {Frame(4, 4, 0): [15, 10, 8, 12, 11, 14, 9, 13, 2, 6, 5, 1, 3, 7
 
 def draw(request: Request, quota: Quota, rng: Random) -> Iterator[Drawn]:
     goal = goals_of([GOAL.of(request.rules)], request.rows, request.cols)[0]
-    if min(goal.shape) == 1 and quota.solvable:
+    is_multi = METRIC.of(request.rules) == MULTI
+    measures = quota.solvable and (request.one_solution or (is_multi and request.depth))
+    if measures or not is_ordinary(GOAL.of(request.rules)):
+        yield from variants.sampler_for(goal, is_multi, request, rng).draw(quota)
+    elif min(goal.shape) == 1 and quota.solvable:
         yield from layers.draw(layers.of_line(goal), request, quota, rng)
     elif request.depth is None or not quota.solvable:
         yield from _uniform(goal, request, quota, rng)
@@ -56,15 +63,22 @@ def _uniform(goal: Array, request: Request, quota: Quota, rng: Random) -> Iterat
 
 
 def extremes(request: Request, rng: Random) -> Iterator[tuple[str, Drawn]]:
-    goal = goals_of([GOAL.of(request.rules)], request.rows, request.cols)[0]
+    stated = goals_of([GOAL.of(request.rules)], request.rows, request.cols)[0]
+    goal, is_multi = sample_board(stated), METRIC.of(request.rules) == MULTI
     yield "already solved", Drawn.one(goal)
     # On an even width, a move between rows changes the parity of the inversions.
     near = layers.near_goal(goal, Span(1, 1), 1)
     neighbours = near.boards(np.arange(1, near.counts.sum()))
+    neighbours = neighbours[~((neighbours == stated.ravel()) | (stated.ravel() == ANY)).all(axis=1)]
     for board in neighbours:
         yield "one move from the goal", Drawn.one(board)
     far = goal.ravel()[::-1]
-    if (deepest := _deepest(goal, rng)) is not None:
+    deepest = None
+    if is_ordinary(GOAL.of(request.rules)) and not is_multi:
+        deepest = _deepest(goal, rng)
+    elif min(goal.shape) > 1:
+        deepest = variants.BoardSampler(stated, is_multi, request, rng).deepest()
+    if deepest is not None:
         yield "as deep as any board", Drawn.one(deepest)
     yield "the goal turned upside down", Drawn.one(far)
     if goal.size > 2:
@@ -93,7 +107,7 @@ def _swapped(board: Array) -> Array:
 
 
 def puzzles_of(request: Request, drawn: Drawn) -> Puzzles:
-    words = np.array([f"{tile} " for tile in range(request.cells)], np.bytes_)
+    words = np.array([f"{tile} " for tile in range(drawn.cells.max() + 1)], np.bytes_)
     spelt: Array = (
         words[drawn.cells].view(np.uint8).reshape(-1, request.rows, request.cols, words.itemsize)
     )

@@ -9,19 +9,25 @@ from contextlib import suppress
 
 import numpy as np
 
+from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.generator.quota import Drawn, Quota, draw_evenly
 from puzzlemill.solvers.generator.request import Refused, Span
 from puzzlemill.solvers.generator.rng import Random, below
 from puzzlemill.solvers.kernels import kernel
-from puzzlemill.solvers.sliding.generate.gauge import Gauge
+from puzzlemill.solvers.pool import in_slices
+from puzzlemill.solvers.sliding.distances import distances
+from puzzlemill.solvers.sliding.gauge import Gauge
 from puzzlemill.solvers.sliding.generate.layers import Layers
 from puzzlemill.solvers.sliding.symmetry import DOWN, LEFT, RIGHT, UP, neighbours
+from puzzlemill.solvers.sliding.variants.variant import mapping_for
 
 # The greatest depth for a blank at home in a corner, from published complete searches.
 DEEPEST = {(2, 7): 108, (3, 5): 84, (2, 8): 140, (4, 4): 80}
 PROVEN_DEPTH = 40  # on any other shape, a search for a deeper proof may take hours
 OUTSIDE = -1
+HIGHEST_LIMIT = 50  # of a depth. A higher one saves too little, so the board is simply solved.
+BOARDS_A_SLICE = 256
 
 WALKERS = 256  # in a round of the local search
 STALLS = 60  # walks in which a walker comes no nearer to its depth
@@ -42,7 +48,9 @@ class Walks:
     """For one goal. The order in which `rng` is used decides which boards a seed gives."""
 
     def __init__(self, goal: Array, rng: Random, workers: int) -> None:
-        self._goal, self._rng, self._gauge = goal, rng, Gauge(goal, workers)
+        self._goal, self._rng, self._workers = goal, rng, workers
+        self._mapping = mapping_for(goal, goal, is_multi=False)
+        self._gauge = Gauge(self._mapping.variant, Budget())
         rows, cols = goal.shape
         self._size = f"{rows}x{cols}"
         self._sides = np.ascontiguousarray(neighbours(rows, cols)[:, [UP, DOWN, LEFT, RIGHT]])
@@ -124,7 +132,7 @@ class Walks:
             targets = np.array(depths)[np.searchsorted(missing, picks, "right")]
             lengths = targets + 2 * below(self._rng, slack[targets], count)
             boards = self.walk(np.tile(self._goal.ravel(), (count, 1)), lengths)
-            drawn = Drawn(boards, self._gauge.depths(boards, np.minimum(lengths, depths[-1])))
+            drawn = Drawn(boards, self.depths(boards, np.minimum(lengths, depths[-1])))
             kept = [quotas[depth].admit(drawn.take(drawn.steps == depth)) for depth in depths]
             yield (found := Drawn.concat(kept))
             # Where most walks fell short of their depth, the next ones are longer.
@@ -143,11 +151,25 @@ class Walks:
             # Some moves of a walk undo others, so it goes further than the gap, as far as is cheap.
             slack = gaps + 2 if self._proves_any else 2
             tried = self.walk(boards[walkers], gaps + 2 * below(self._rng, slack, len(gaps)))
-            reached = self._gauge.depths(tried, target + gaps)
+            reached = self.depths(tried, target + gaps)
             left = np.abs(target - reached)
             stalls[walkers] = np.where(left < gaps, 0, stalls[walkers] + 1)
             kept = left <= gaps
             boards[walkers[kept]], depths[walkers[kept]] = tried[kept], reached[kept]
+
+    def depths(self, boards: Array, limits: Array) -> Array:
+        """As `Gauge.depths`, for the user's flat boards."""
+        depths, to_solve = np.empty_like(limits), (limits > HIGHEST_LIMIT) & self._proves_any
+        solved = boards[to_solve].reshape(-1, *self._goal.shape)
+        depths[to_solve] = distances(solved, self._goal, self._workers)
+        rows = np.flatnonzero(~to_solve)
+
+        def work(some: slice) -> None:
+            entered = self._mapping.enter(boards[rows[some]])
+            depths[rows[some]] = self._gauge.depths(entered, limits[rows[some]])
+
+        in_slices(work, len(rows), BOARDS_A_SLICE, self._workers)
+        return depths
 
     def walk(self, boards: Array, lengths: Array) -> Array:
         """Make so many random moves on each board, none of which undoes the one before."""

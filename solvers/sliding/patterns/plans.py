@@ -187,7 +187,7 @@ def _bands(frame: Frame, most_tiles: int) -> list[str]:
     elif frame.cols == 3:
         walks = [cells.ravel(), cells[:, ::-1].ravel()]
     else:
-        walks = [_winding(cells), _winding(cells.T)]
+        walks = [winding(cells), winding(cells.T)]
     drawings = []
     for walk in walks:
         tiles, marks = walk[walk != frame.home][::-1], np.full(frame.cells, ".")
@@ -197,7 +197,7 @@ def _bands(frame: Frame, most_tiles: int) -> list[str]:
     return drawings
 
 
-def _winding(cells: Array) -> Array:
+def winding(cells: Array) -> Array:
     """Down the first two columns, up the next two, and so on."""
     bands = [cells[:, left : left + 2] for left in range(0, cells.shape[1], 2)]
     return np.concatenate([band[:: (-1) ** at].ravel() for at, band in enumerate(bands)])

@@ -7,6 +7,7 @@ from puzzlemill.solvers import kinds
 from puzzlemill.solvers.answers import Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.search import Search
+from puzzlemill.solvers.sliding import provers
 from puzzlemill.solvers.sliding import searcher as searchers
 from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
 from puzzlemill.solvers.sliding.symmetry import orientation_of
@@ -33,12 +34,12 @@ class TinySearcher(searchers.BoardSearcher):
     def table_tier(self):
         return self.tier
 
-    def _prover(self, search, budget):
+    def prover(self, search, budget):
         orientation = orientation_of(self._goal)
         return ManhattanProver(orientation.frame, orientation.enter(self._board, self._goal))
 
     def begin(self, limit=math.inf):
-        bound = self._prover(None, None).estimate
+        bound = self.prover(None, None).estimate
         return Search(bound, limit, wants_first=True, insists=True, table_tier=self.tier)
 
 
@@ -53,7 +54,7 @@ def install(set_attribute=setattr):
     real_solve = kinds.solve
     set_attribute(kinds, "solve", solve)
     set_attribute(searchers, "BoardSearcher", TinySearcher)
-    set_attribute(searchers, "NODES_A_SLICE", NODES_A_SLICE)
+    set_attribute(provers, "NODES_A_SLICE", NODES_A_SLICE)
 
 
 def unsplit(board):
