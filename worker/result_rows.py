@@ -58,7 +58,7 @@ def results_of(chunk: Chunk, answers: Answers, added: Sequence[str]) -> NewResul
     if chunk.records.claim is not None:
         from puzzlemill.worker.verdicts import grade
 
-        grades = grade(chunk.records, answers)
+        grades = grade(chunk.records, answers, asked)
         columns |= {n: getattr(grades, n) for n in (*CHECK_FIELDS, *asked) if hasattr(grades, n)}
         remarks = [g or s for g, s in zip(grades.message, answers.message.to_list(), strict=True)]
     columns["message"] = _messages([remarks, chunk.records.message])

@@ -1,7 +1,9 @@
 """Verdicts: what the user claims of each puzzle, held against what the solver found."""
 
 import functools
-from typing import NamedTuple
+from collections.abc import Container, Iterable
+from itertools import repeat
+from typing import Any, NamedTuple
 
 import numpy as np
 import orjson
@@ -43,30 +45,28 @@ class Grades(NamedTuple):
     verdict: list[str | None]
     duplicate_of: list[int | None]
     message: list[str | None]  # None keeps the solver's own
-    steps: list[int | None]
+    steps: list[int | None]  # this and the next are empty unless they were asked for
     excess: list[int | None]
 
 
-def grade(records: Records, answers: Answers) -> Grades:
+def grade(records: Records, answers: Answers, asked: Container[str] = ()) -> Grades:
     claims: list[Claim] = orjson.loads(f"[{','.join(filter(None, records.claim or ()))}]")
-    truths = list(
-        map(
-            Truth,
-            records.puzzles.kind.to_list(),
-            _share_parity(records.puzzles).tolist(),
-            map(_STATUSES.__getitem__, answers.status.tolist()),
-            answers.answer.tolist(),
-            answers.lower_bound.tolist(),
-        )
+    columns = (
+        records.puzzles.kind.to_list(),
+        _share_parity(records.puzzles).tolist(),
+        map(_STATUSES.__getitem__, answers.status.tolist()),
+        answers.answer.tolist(),
+        answers.lower_bound.tolist(),
     )
+    truths = _tuples(Truth, zip(*columns, strict=True))
     replayed = replays(records.puzzles, claims)
     graded = list(map(of_claim, claims, truths, replayed))
     return Grades(
         [verdict.name for verdict in graded],
         [claim.get("duplicate_of") for claim in claims],
         list(map(_message, claims, graded)),
-        [replay and replay.length for replay in replayed],
-        list(map(_excess, replayed, truths)),
+        [replay and replay.length for replay in replayed] if "steps" in asked else [],
+        list(map(_excess, replayed, truths)) if "excess" in asked else [],
     )
 
 
@@ -76,14 +76,20 @@ def replays(puzzles: Puzzles, claims: list[Claim]) -> list[Replay | None]:
     given = np.array([claim.get("solution", UNSOLVABLE) != UNSOLVABLE for claim in claims])
     for kind, of_kind in by_kind(puzzles):
         rows = of_kind[given[of_kind]]
-        written = [
-            Written(str(claim["solution"] or ""), claim.get("moves", STORED_NOTATION))
+        pairs = (
+            (str(claim["solution"] or ""), claim.get("moves", STORED_NOTATION))
             for claim in map(claims.__getitem__, rows.tolist())
-        ]
+        )
+        written = _tuples(Written, pairs)
         replayed = kind.replay_written(puzzles.take(rows), written)
         for row, replay in zip(rows.tolist(), replayed, strict=True):
             found[row] = replay
     return found
+
+
+def _tuples(named: Any, rows: Iterable[tuple[Any, ...]]) -> list[Any]:
+    """Named tuples, made without the Python call that their own constructor costs."""
+    return list(map(tuple.__new__, repeat(named), rows))
 
 
 def _excess(replay: Replay | None, truth: Truth) -> int | None:
