@@ -178,10 +178,10 @@ def _add_strains(
         if move == 0 or whose[move] != whose[move - 1]:
             total, lure, nearest = 0, strain.home, len(board)
             for at in range(len(board)):
-                if own := _strain_of(geometry, strain, board[at], at):
-                    total += own
-                    if distance(geometry, at, blank) < nearest:
-                        lure, nearest = at, distance(geometry, at, blank)
+                own = _strain_of(geometry, strain, board[at], at)
+                total += own
+                if own > 0 and distance(geometry, at, blank) < nearest:
+                    lure, nearest = at, distance(geometry, at, blank)
         before = cell - _stride(geometry, blank, cell)
         running = total if before == blank else running
         running += _strain_of(geometry, strain, board[cell], before)
