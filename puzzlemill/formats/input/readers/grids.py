@@ -21,7 +21,15 @@ from puzzlemill.formats.input.limits import (
 )
 from puzzlemill.formats.input.origin import Origin
 from puzzlemill.formats.input.recognition import is_puzzle, kind_of
-from puzzlemill.formats.input.records import Item, Record, count_of, invalid, repaired, with_rules
+from puzzlemill.formats.input.records import (
+    Item,
+    Record,
+    count_of,
+    invalid,
+    repaired,
+    rule_value,
+    with_rules,
+)
 from puzzlemill.formats.input.text import LineReader, Source
 from puzzlemill.solvers import grid_kind
 from puzzlemill.solvers.columns import NEWLINE, Array, Labels, Texts
@@ -307,7 +315,8 @@ def _puzzles(kind: str, cells: Array, numbers: Array, origin: Origin) -> Puzzles
     cells[last] = NEWLINE
     given = origin.options.rules
     rules = Labels.repeat(KINDS[kind].rules_of(given), count)
-    if kind == Maze.name:
+    if kind == Maze.name and count:
+        rule_value(TIME, int(numbers[0, 2]), origin)  # says so if the headers overrule an option
         rules = Labels.of_numbers(
             numbers[:, 2], lambda t: KINDS[kind].rules_of({**given, TIME.name: t})
         )
