@@ -5,11 +5,15 @@ import random
 
 import numpy as np
 import pytest
+from fastapi.testclient import TestClient
 
+import puzzlemill
 from puzzlemill.errors import InputError
 from puzzlemill.formats.input import with_goal_files
 from puzzlemill.formats.input.readers import board_runs
 from puzzlemill.solvers.sliding.kind import GOAL
+from puzzlemill.web.app import create_app
+from puzzlemill.web.settings import Settings
 from tests.reading.both_paths import both_ways
 from tests.reading.files import npy, parquet, pddl, xlsx
 from tests.reading.support import (
@@ -401,3 +405,15 @@ def test_a_partial_goal_that_is_not_used_draws_a_note():
     assert f'--goal "{TOP}"' in read(f"# goal: {TOP}\n{A}\n").said
     assert "'aim' holds a board" in read_python([{"board": A, "aim": TOP}]).said
     assert "--goal" in read(lines(MIXED, OTHER)).said
+
+
+def test_the_server_takes_such_goals_in_a_query_and_in_a_record():
+    with (
+        puzzlemill.connect() as mill,
+        TestClient(create_app(mill, Settings()), "http://localhost:8000") as client,
+    ):
+        queried = client.post("/api/solve", params={"goal": "1??/???"}, json={"board": "011/222"})
+        record = {"board": "011/222", "goal": cells("1 1 0/? ? ?"), "metric": "mtm"}
+        stated = client.post("/api/solve", json=record)
+    found = [(result["goal"], result["answer"]) for result in (queried.json(), stated.json())]
+    assert found == [("1 ? ?/? ? ?", 1), ("1 1 0/? ? ?", 1)]
