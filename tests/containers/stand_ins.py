@@ -13,6 +13,8 @@ import tempfile
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from filelock import FileLock
+
 from tests.containers.docker import docker, run
 
 SUITE, POSTGRESQL = "bookworm", 15
@@ -28,21 +30,24 @@ FILES = {
     ),
     "etc/group": "root:x:0:\nredis:x:998:\npostgres:x:999:\n",
 }
-POSTGRES = f"""
+ENVIRONMENT = "ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8"
+# Docker compares the whole tree of files after each step, so there are few steps.
+POSTGRES = """
     COPY postgres-entrypoint.sh /usr/local/bin/docker-entrypoint.sh
-    ENV PATH=/usr/lib/postgresql/{POSTGRESQL}/bin:$PATH
-    RUN install -d -o postgres -g postgres -m 1777 /var/lib/postgresql /var/run/postgresql
-    STOPSIGNAL SIGINT"""
+    ENV PATH=/usr/lib/postgresql/{server}/bin:$PATH PG_MAJOR={major} PGDATA={data}
+    RUN install -d -o postgres -g postgres -m 1777 /var/lib/postgresql /var/run/postgresql {volume}
+    STOPSIGNAL SIGINT
+    VOLUME {volume}"""
+HOME = "/var/lib/postgresql"
 # Both PostgreSQL images hold the same server. They differ in where they keep its data.
 RECIPES = {
     "python": "RUN mkdir -p /usr/local/bin && ln -s /usr/bin/python3 /usr/local/bin/python",
-    "postgres-17": f"""{POSTGRES}
-        ENV PG_MAJOR=17 PGDATA=/var/lib/postgresql/data
-        RUN install -d -o postgres -g postgres -m 1777 $PGDATA
-        VOLUME /var/lib/postgresql/data""",
-    "postgres-18": f"""{POSTGRES}
-        ENV PG_MAJOR=18 PGDATA=/var/lib/postgresql/18/docker
-        VOLUME /var/lib/postgresql""",
+    "postgres-17": POSTGRES.format(
+        server=POSTGRESQL, major=17, data=f"{HOME}/data", volume=f"{HOME}/data"
+    ),
+    "postgres-18": POSTGRES.format(
+        server=POSTGRESQL, major=18, data=f"{HOME}/18/docker", volume=HOME
+    ),
     "redis": "RUN install -d -o redis -g redis /data\nWORKDIR /data",
 }
 
@@ -59,15 +64,17 @@ def images():
 @functools.cache
 def image(name):
     """The tag of one stand-in. Docker keeps its layers for the next run."""
-    version = hashlib.sha256(repr((SUITE, PACKAGES, UNUSED, FILES)).encode()).hexdigest()[:12]
+    contents = repr((SUITE, PACKAGES, UNUSED, FILES, ENVIRONMENT))
+    version = hashlib.sha256(contents.encode()).hexdigest()[:12]
     base, tag = f"puzzlemill-stand-in-debian:{version}", f"puzzlemill-stand-in-{name}"
-    if not docker("images", "--quiet", base):
-        _import_debian(base)
-    with tempfile.TemporaryDirectory() as context:
+    # The run's other processes want the same images, and then find them made.
+    lock = FileLock(Path(tempfile.gettempdir(), f"puzzlemill-stand-ins-{os.getuid()}.lock"))
+    with lock, tempfile.TemporaryDirectory() as context:
+        if not docker("images", "--quiet", base):
+            _import_debian(base)
         shutil.copy(Path(__file__).with_name("postgres-entrypoint.sh"), context)
         index = _package_index(Path(context)) if name == "python" else []
-        path = "ENV PATH=/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin LANG=C.UTF-8"
-        steps = [f"FROM {base}", path, RECIPES[name], *index]
+        steps = [f"FROM {base}", RECIPES[name], *index]
         Path(context, "Dockerfile").write_text("\n".join(steps))
         docker("build", "--tag", tag, context)
     return tag
@@ -75,10 +82,14 @@ def image(name):
 
 def _package_index(context):
     """The steps that let pip in the image reach whatever index pip here does."""
-    steps = [f'ENV {name}="{os.environ[name]}"' for name in PIP_SETTINGS if name in os.environ]
+    steps = []
+    settings = [f'{name}="{os.environ[name]}"' for name in PIP_SETTINGS if name in os.environ]
     if certificates := os.environ.get("PIP_CERT") or os.environ.get("SSL_CERT_FILE"):
         shutil.copy(certificates, context / "index.pem")
-        steps += ["COPY index.pem /etc/index.pem", "ENV PIP_CERT=/etc/index.pem"]
+        steps.append("COPY index.pem /etc/index.pem")
+        settings.append("PIP_CERT=/etc/index.pem")
+    if settings:
+        steps.append(f"ENV {' '.join(settings)}")
     return steps
 
 
@@ -103,4 +114,4 @@ def _import_debian(tag):
         archive = Path(folder, "root.tar")
         skipped = [f"--exclude=./usr/share/{name}" for name in ("doc", "man", "locale")]
         run("tar", "-cf", archive, *skipped, "-C", root, ".")
-        docker("import", archive, tag)
+        docker("import", f"--change={ENVIRONMENT}", archive, tag)

@@ -8,8 +8,6 @@ from tests.containers.docker import docker, inspect
 from tests.containers.stack import Stack, start_postgres
 from tests.support import ROOT
 
-pytestmark = pytest.mark.xdist_group("containers")
-
 TODAY = ["docker-compose.yml"]
 FIRST_RELEASE = [*TODAY, "first-release.yml"]
 RESCUE = "mkdir /var/lib/postgresql/17 && cp -a /old /var/lib/postgresql/17/docker"

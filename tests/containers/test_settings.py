@@ -7,8 +7,6 @@ import pytest
 from tests.containers.docker import Project
 from tests.support import ROOT
 
-pytestmark = pytest.mark.xdist_group("containers")
-
 FIXED = {"PUZZLEMILL_TABLES", "PUZZLEMILL_DATABASE_URL", "PUZZLEMILL_BROKER_URL"}
 FROM_THE_SUPERVISOR = {"PUZZLEMILL_WORKER_NAME", "PUZZLEMILL_SUPERVISOR_PID"}
 OF_THE_SERVER = {
