@@ -1,6 +1,7 @@
 import numpy as np
 import orjson
 
+import puzzlemill
 from benchmarks.board_files import one_line
 from tests.servers import until
 from tests.support import cli
@@ -30,7 +31,9 @@ def test_a_million_boards_through_two_workers(postgres_url, start_worker, tmp_pa
     texts = one_line(boards, 3)
     (tmp_path / "boards.txt").write_text("\n".join(texts))
     workers = [start_worker(), start_worker()]
-    until(lambda: len(orjson.loads(cli("status", "--to=json").stdout)["workers"]) == 2, 300)
+    with puzzlemill.connect() as mill:
+        until(lambda: len(mill.workers()) == 2, 300)
+    assert len(orjson.loads(cli("status", "--to=json").stdout)["workers"]) == 2
 
     batch = cli("submit", tmp_path / "boards.txt").stdout.strip()
     cli("wait", batch, timeout=900)

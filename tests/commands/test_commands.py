@@ -7,6 +7,7 @@ import sys
 
 from puzzlemill.models.results.fields import FIELDS
 from tests.batches.samples import EXPECTED, MIXED, endless, small_boards
+from tests.check.running import run
 from tests.servers import until
 from tests.support import cli
 
@@ -92,7 +93,7 @@ def test_tables(tmp_path):
 
 def test_workers_build_tables_when_asked(start_worker, tmp_path):
     def tables():
-        return [w["tables"] for w in json.loads(cli("status", "--to=json").stdout)["workers"]]
+        return [w["tables"] for w in json.loads(run("status --to=json").stdout)["workers"]]
 
     assert "no worker" in cli("tables", "build", "2x3", "--on-workers", expect=1).stderr
     for host in ("a", "b"):
