@@ -42,6 +42,26 @@ interpreter.enabled = False
 # At the default of 700, a test that makes many objects spends its time looking for cycles.
 gc.set_threshold(10_000)
 
+# These start first. The tests in containers are the longest chain that one process must run. The
+# next compiles every kernel while the readers' tests need few, so that little is compiled twice.
+FIRST = (
+    "tests/containers/test_compose.py",
+    "tests/containers/test_docker_run.py",
+    "tests/commands/test_compile.py",
+    "tests/reading/",
+)
+
+
+@pytest.hookimpl(wrapper=True, optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """One more than there are cores, since many tests wait for a lease or for a container."""
+    cores = yield
+    return cores if os.environ.get("PYTEST_XDIST_AUTO_NUM_WORKERS") else cores + 1
+
+
+def pytest_collection_modifyitems(items):
+    items.sort(key=lambda item: [not item.nodeid.startswith(path) for path in FIRST])
+
 
 def pytest_collection_finish():
     gc.freeze()  # all that was imported and collected stays to the end
