@@ -38,10 +38,12 @@ SESSION_SETTINGS = {
     "tcp_keepalives_interval": 10,
     "tcp_keepalives_count": 3,
     "jit": "off",
+    "synchronous_commit": "off",  # a durable transaction asks for the server's own setting
     **dict.fromkeys(PLAN_SETTINGS, "off"),
     # Not an option of the connection, which a pooler would leave behind for other clients.
     "application_name": APPLICATION,
 }
+DURABLE_SETTINGS = {"synchronous_commit": "DEFAULT"}
 PATIENCE_SETTING = "idle_in_transaction_session_timeout"
 # A reader may be slow to take in an answer, and holds up no writer, so it gets many leases' time.
 READER_LEASES = 30
@@ -152,8 +154,7 @@ class Database:
                 held.enter_context(self._writer)
                 self._begin_on_sqlite(connection, durable)
             else:
-                haste = {} if durable else {"synchronous_commit": "off"}
-                self._begin_on_postgresql(connection, haste)
+                self._begin_on_postgresql(connection, DURABLE_SETTINGS if durable else {})
             try:
                 yield connection
                 connection.commit()
@@ -161,6 +162,20 @@ class Database:
                 with suppress(DBAPIError):
                     connection.rollback()
                 raise
+
+    @contextmanager
+    def write_one(self) -> Iterator[Connection]:
+        """For one statement that need not be durable.
+
+        PostgreSQL commits it unasked, so the rows that it locks never wait for this process.
+        """
+        if not self.is_sqlite:
+            with self._plain_errors(), self._engine.connect() as connection:
+                if not connection.info.get("pooled"):  # or it needs a transaction's settings
+                    yield connection
+                    return
+        with self.write(durable=False) as connection:
+            yield connection
 
     def as_only_writer(self) -> AbstractContextManager[object]:
         """On SQLite, no other thread writes between this one's transactions."""

@@ -2,6 +2,7 @@
 
 import glob
 import os
+import re
 import secrets
 import shutil
 import signal
@@ -26,6 +27,12 @@ def free_port():
     with socket.socket() as probe:
         probe.bind(("127.0.0.1", 0))
         return probe.getsockname()[1]
+
+
+def compose_settings():
+    """What the compose file sets in PostgreSQL."""
+    text = (Path(__file__).parents[1] / "docker-compose.yml").read_text()
+    return dict(re.findall(r"-c (\w+)=(\w+)", text.partition("exec docker-entrypoint.sh")[2]))
 
 
 def until(condition, seconds=60, what="the condition"):

@@ -39,14 +39,20 @@ class Presence:
         self._held_back = False
         self.is_steward = True  # a newcomer does one round, and so buries its own predecessor
         self._tables: list[str] = []
+        self._folder_changed_at = 0
 
-    def attend(self) -> None:
-        """Call this about once every CHORE_SECONDS."""
-        self._announce()
+    def attend(self) -> bool:
+        """Call this about once every CHORE_SECONDS. True if it gave a sign of life.
+
+        That is four times in a lease. In between, only a steward asks the database anything.
+        """
+        has_announced = self._announce()
         if self.is_steward:
             self._tend_cluster()
-        self.is_steward = self.name in workers.stewards(self._database)
+        if has_announced:
+            self.is_steward = self.name in workers.stewards(self._database)
         self._attended_at = time.monotonic()
+        return has_announced
 
     @property
     def was_absent(self) -> bool:
@@ -75,14 +81,19 @@ class Presence:
         if not self._held_back and (freed := recovery.free_expired(self._database)):
             log.warning("freed %d expired lease(s)", freed)
 
-    def _announce(self) -> None:
-        tables = self._tables
+    def _announce(self) -> bool:
+        tables, is_due = self._tables, time.monotonic() - self._announced_at > lease_seconds() / 4
         with suppress(OSError):  # the sign of life matters more than the list
-            tables = sorted(table.name for table in folder.listing())
-        due = time.monotonic() - self._announced_at > lease_seconds() / 4
-        if due or tables != self._tables:
+            changed_at = folder.folder().stat().st_mtime_ns
+            if is_due or changed_at != self._folder_changed_at:
+                tables = sorted(table.name for table in folder.listing())
+                self._folder_changed_at = changed_at
+        if tables == self._tables and not is_due:
+            return False
+        if tables != self._tables or not workers.prolong(self._database, self.name):
             workers.announce(self._database, self._identity, tables)
-            self._announced_at, self._tables = time.monotonic(), tables
+        self._announced_at, self._tables = time.monotonic(), tables
+        return True
 
     def _bury_neighbours(self) -> None:
         """A worker that died on this machine need not be waited for."""

@@ -21,7 +21,8 @@ from puzzlemill.worker.loops import repeating
 from puzzlemill.worker.searches import Abstained
 from puzzlemill.worker.turn import TURN_SECONDS
 
-CHECK_SECONDS = 0.4  # how soon a search hears of a cancel
+CHECK_SECONDS = 0.4  # how soon a part hears of a cancel, or of idle slots
+CHUNK_CHECK_SECONDS = 0.8  # for any other chunk. Most end sooner, and so cost no look at all.
 RETRY_SECONDS = 0.5
 LONGEST_HOLD_UP = 3.0  # seconds for which a search may keep a new batch from starting
 
@@ -78,7 +79,8 @@ class Slot:
 
     def _work(self, lease: Lease) -> Commit | None:
         self._budget = budget = Budget(lease.time_limit, _turn_seconds(lease), hands_back=True)
-        with repeating(lambda: self._keep(lease, budget), CHECK_SECONDS):
+        beat = min(CHECK_SECONDS if lease.part else CHUNK_CHECK_SECONDS, lease_seconds() / 3)
+        with repeating(lambda: self._keep(lease, budget), beat):
             if lease.lapses >= blame.LAPSES_TO_SUSPECT and not self._await_trial(lease, budget):
                 return None
             try:

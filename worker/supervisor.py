@@ -13,6 +13,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from queue import Empty, SimpleQueue
 
 import psutil
 
@@ -51,6 +52,7 @@ class Supervisor:
         self._presence = Presence(database, slots)
         self._name = self._presence.name
         self._stop = threading.Event()
+        self._alarm: SimpleQueue[None] = SimpleQueue()  # unlike an Event, safe in a signal handler
         self._pool_lock = threading.Lock()
         self._pool: subprocess.Popen[bytes] | None = None
         self._builder: subprocess.Popen[bytes] | None = None
@@ -64,8 +66,13 @@ class Supervisor:
     def run(self) -> None:
         """Until SIGTERM or Ctrl-C, which hand back the chunks in hand, or a fault that lasts."""
         stopping: list[int] = []
+
+        def on_signal(number: int, _: object) -> None:
+            stopping.append(number)
+            self._alarm.put(None)
+
         for number in (signal.SIGTERM, signal.SIGINT, GIVE_UP):
-            signal.signal(number, lambda number, _: stopping.append(number))
+            signal.signal(number, on_signal)
         while not self._reaches_servers():
             time.sleep(CHORE_SECONDS)
             if stopping:
@@ -78,7 +85,8 @@ class Supervisor:
         for chores in (self._tend_database, self._tend_queue):
             threading.Thread(target=self._repeat, args=[chores], daemon=True).start()
         while not stopping and not self._stop.is_set():
-            time.sleep(0.05)
+            with suppress(Empty):  # a signal that lands on another thread does not end the wait
+                self._alarm.get(timeout=CHORE_SECONDS)
         self._shut_down()
         if self._error:
             raise self._error
@@ -112,8 +120,8 @@ class Supervisor:
     def _tend_database(self) -> None:
         if self._presence.was_absent:  # a newer program may have upgraded the database meanwhile
             upgrade.migrate(self._database)
-        self._presence.attend()
-        self._tend_builder()
+        if self._presence.attend() or self._builder or self._sizes:
+            self._tend_builder()
         if not self._sizes:
             self._tend_pool()
         self._presence.finish_deletes()
@@ -121,8 +129,9 @@ class Supervisor:
     def _tend_queue(self) -> None:
         self._presence.end_frozen_sessions()
         wanted, self._wanted = self._wanted, 0
-        self._broker.wake(wanted - self._broker.depth())
-        self._broker_seen_at = time.monotonic()
+        if wanted:
+            self._broker.wake(wanted - self._broker.depth())
+            self._broker_seen_at = time.monotonic()
 
     def _tend_pool(self) -> None:
         held = workers.held_by(self._database, self._name)
@@ -172,6 +181,7 @@ class Supervisor:
             if self._builder.returncode:
                 raise Unusable(f"the tables for {self._sizes[0]} cannot be built; see above")
             del self._sizes[0]
+        self._builder = None
         if self._sizes:
             self._build(self._sizes[0])
         elif request := workers.take_table_request(self._database, self._name):

@@ -2,11 +2,13 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from sqlalchemy import Connection, bindparam, case, delete, update
 
+from puzzlemill.errors import PuzzlemillError
 from puzzlemill.models import proofs
 from puzzlemill.models.database import Database, Statement
 from puzzlemill.models.dialects import InLine, Now, upsert
@@ -73,11 +75,12 @@ class Receipt(NamedTuple):
 
 
 def commit(database: Database, lease: Lease, new: Commit, holder: Holder | None = None) -> Receipt:
-    """With a `holder`, the same transaction leases it the next chunk."""
+    """With a `holder`, it also leases it the next chunk."""
     results = new.results
     insert = inserts.prepare(lease.batch, results, database.is_sqlite) if results else None
     # A power cut may undo the last commits that are not durable. Their chunks come back with them.
     durable = bool(results) and not database.is_sqlite
+    following = None
     with database.as_only_writer():
         with database.write(durable=durable) as connection:
             if not _fence(connection, lease):
@@ -87,17 +90,20 @@ def commit(database: Database, lease: Lease, new: Commit, holder: Holder | None 
                 new.on_search(SharedSearch(connection, lease.batch, lease.first_position))
             else:
                 _store(connection, lease, new, insert)
-            following = holder and leases.take_within(connection, holder)
             # The batch's row is locked last, so that workers copy their results side by side.
             if not (new.on_search or _count_in(connection, lease.batch, new)):
                 connection.rollback()
                 return Receipt(False)
+            if holder and database.is_sqlite:
+                following = leases.take_within(connection, holder)
+        # On PostgreSQL a lease inside the transaction would stay locked while that waits in line,
+        # and every other slot would have to step over it.
+        if holder and not database.is_sqlite:
+            with suppress(PuzzlemillError), database.write_one() as connection:
+                following = leases.take_within(connection, holder)  # else `take` meets the error
         if following:
             leases.mark_served(database, following)
-            # It was leased before this chunk's results were counted.
-            counted = new.count * (following.batch == lease.batch)
-            following = following._replace(puzzles_left=following.puzzles_left - counted)
-    return Receipt(True, following or None)
+    return Receipt(True, following)
 
 
 def _fence(connection: Connection, lease: Lease) -> bool:

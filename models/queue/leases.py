@@ -3,6 +3,7 @@
 Every slot runs these statements for every chunk, so none reads more rows as the cluster grows.
 """
 
+import functools
 import math
 import secrets
 from contextlib import suppress
@@ -24,7 +25,7 @@ from sqlalchemy import (
 
 from puzzlemill.errors import Unavailable
 from puzzlemill.models.database import Database, Statement, lease_seconds
-from puzzlemill.models.dialects import Now, upsert
+from puzzlemill.models.dialects import InLine, Now, upsert
 from puzzlemill.models.queue import blame
 from puzzlemill.models.queue.chunks import NO_LEASE
 from puzzlemill.models.schema import abstentions, batches, chunks, payloads
@@ -36,6 +37,11 @@ SMALL_PAYLOAD = 16 << 10  # bytes. It comes with the lease, and a bigger one is 
 
 def state_in(states: tuple[str, ...]) -> ColumnElement[bool]:
     return batches.c.state.in_([literal_column(f"'{state}'") for state in states])
+
+
+def _fixed(limit: int) -> ColumnElement[int]:
+    """With a parameter for its LIMIT, PostgreSQL would plan a statement afresh every time."""
+    return literal_column(str(limit))
 
 
 class Holder(NamedTuple):
@@ -84,7 +90,7 @@ _is_for_me = _other.c.token.is_(None) & ~exists().where(
 ).correlate(_other)
 _in_order = _other.c["place", "first_position", "id"]
 # With an order and a limit, the planner cannot choose to read all of a batch's chunks.
-_first_for_me = select(_other.c.id).where(_is_for_me).order_by(*_in_order).limit(1)
+_first_for_me = select(_other.c.id).where(_is_for_me).order_by(*_in_order).limit(_fixed(1))
 _has_work = _first_for_me.where(_other.c.batch == batches.c.id).correlate(batches)
 _best_batches = (
     select(batches.c.id)
@@ -93,16 +99,18 @@ _best_batches = (
     .order_by(batches.c.priority.desc(), batches.c.served_at, batches.c.id)
     .correlate(None)
 )
-_best_chunk = _first_for_me.where(_other.c.batch == _best_batches.limit(1).scalar_subquery())
+_best_batch = _best_batches.limit(_fixed(1)).scalar_subquery()
+_best_chunk = _first_for_me.where(_other.c.batch == _best_batch)
 # Spelt out, because SQLAlchemy drops the names of tables from what SQLite is to return.
 _its_id, _its_batch = (literal_column(f"chunks.{name}", BigInteger) for name in ("id", "batch"))
 _is_small = func.length(payloads.c.data) <= SMALL_PAYLOAD
+_has_rivals = exists().where(state_in(OPEN), batches.c.id != _its_batch).correlate(None)
 _TERMS = (
     *batches.c["state", "retries", "slots"],
     batches.c.total - batches.c.done,
     *batches.c["time_limit", "added"],
 )
-_LEASE = Statement(
+_leasing = (
     update(chunks)
     .where(chunks.c.id == _best_chunk.with_for_update(skip_locked=True).scalar_subquery())
     .values(token=bindparam("key"), worker=_me, pid=bindparam("process"))
@@ -111,20 +119,21 @@ _LEASE = Statement(
         *chunks.c["id", "token", "worker", "batch", "first_position", "size", "part", "redo"],
         *chunks.c["deaths", "lapses"],
         select(payloads.c.data).where(payloads.c.chunk == _its_id, _is_small).scalar_subquery(),
-        _only.is_(None) & exists().where(state_in(OPEN), batches.c.id != _its_batch),
-        *(select(term).where(batches.c.id == _its_batch).scalar_subquery() for term in _TERMS),
+        _only.is_(None) & _has_rivals,
     )
 )
-_CANDIDATES = Statement(_best_batches.limit(8))
-_waiting = select(_other.c.id).where(_is_for_me, _other.c.batch == batches.c.id, state_in(OPEN))
-_WAITING = Statement(
-    select(func.count())
-    .select_from(_waiting.limit(bindparam("most")).subquery())
-    .where(~blame.holds_suspect(_me))
+# A busy batch's row has an old version for each open commit, so PostgreSQL looks it up only once.
+# SQLite cannot return the columns of a joined table.
+_LEASE = Statement(
+    _leasing.where(batches.c.id == chunks.c.batch).returning(*_TERMS),
+    sqlite=_leasing.returning(
+        *(select(term).where(batches.c.id == _its_batch).scalar_subquery() for term in _TERMS)
+    ),
 )
+_CANDIDATES = Statement(_best_batches.limit(_fixed(8)))
 _MARK_SERVED = Statement(
     update(batches)
-    .where(batches.c.id == bindparam("of"), state_in(OPEN))
+    .where(InLine(bindparam("of")), batches.c.id == bindparam("of"), state_in(OPEN))
     .values(
         state="running",
         served_at=Now(),
@@ -136,9 +145,10 @@ _MARK_SERVED = Statement(
         },
     )
 )
-_behind = exists().where(_other.c.batch == chunks.c.batch, _other.c.token.is_(None))
+_RENEW = Statement(update(chunks).where(HOLDS).values(expires_at=Now() + bindparam("seconds")))
+_behind = select(_other.c.id).where(_other.c.batch == chunks.c.batch, _other.c.token.is_(None))
 _STANDING = Statement(
-    select(_behind)
+    select(_behind.order_by(*_in_order).limit(_fixed(1)).scalar_subquery().is_not(None))
     .where(HOLDS, batches.c.id == chunks.c.batch, state_in(ACCEPTING))
     .select_from(chunks, batches)
 )
@@ -155,7 +165,7 @@ def take(database: Database, holder: Holder) -> Lease | None:
         found = _CANDIDATES.run(connection, me=holder.worker, only=holder.only_batch).fetchall()
     # Others may be taking the last chunks of the best batch just now, so the next are tried too.
     for only in [holder.only_batch, *(batch for (batch,) in found[1:])] if found else ():
-        with database.write(durable=False) as connection:
+        with database.write_one() as connection:
             lease = take_within(connection, holder._replace(only_batch=only))
         if lease:
             mark_served(database, lease._replace(has_rivals=lease.has_rivals or len(found) > 1))
@@ -164,7 +174,7 @@ def take(database: Database, holder: Holder) -> Lease | None:
 
 
 def take_within(connection: Connection, holder: Holder) -> Lease | None:
-    """It waits for no row, so any transaction may end with it. Call `mark_served` afterwards."""
+    """One statement, which waits for no row. Call `mark_served` afterwards."""
     values = {"me": holder.worker, "process": holder.pid, "only": holder.only_batch}
     leased = _LEASE.run(connection, **values, key=secrets.token_hex(8), seconds=lease_seconds())
     for *columns, limit, added in leased.fetchall():
@@ -176,14 +186,23 @@ def take_within(connection: Connection, holder: Holder) -> Lease | None:
 def mark_served(database: Database, lease: Lease) -> None:
     """A running batch with no rival needs no mark, which spares all slots a wait for its row."""
     if lease.has_rivals or lease.state == "queued":
-        with suppress(Unavailable), database.write(durable=False) as connection:
+        with suppress(Unavailable), database.write_one() as connection:
             _MARK_SERVED.run(connection, of=lease.batch)
 
 
 def waiting_for(database: Database, worker: str, at_most: int) -> int:
     """How many chunks this worker could lease."""
     with database.read() as connection:
-        return int(_WAITING.run(connection, me=worker, most=at_most).fetchall()[0][0])
+        [(count,)] = _count_waiting(at_most).run(connection, me=worker).fetchall()
+    return min(int(count or 0), at_most)
+
+
+@functools.cache
+def _count_waiting(at_most: int) -> Statement:
+    """So many at most of each open batch."""
+    in_batch = select(func.count()).select_from(_has_work.limit(_fixed(at_most)).subquery())
+    total = select(func.sum(in_batch.scalar_subquery())).select_from(batches)
+    return Statement(total.where(state_in(OPEN), ~blame.holds_suspect(_me)))
 
 
 def payload(database: Database, lease: Lease) -> bytes | None:
@@ -211,9 +230,8 @@ def abstain(database: Database, lease: Lease, seconds: float) -> None:
 
 
 def renew(database: Database, lease: Lease) -> None:
-    with database.write(durable=False) as connection:
-        later = Now() + lease_seconds()
-        connection.execute(update(chunks).where(lease.holds()).values(expires_at=later))
+    with database.write_one() as connection:
+        _RENEW.run(connection, chunk=lease.chunk, key=lease.token, seconds=lease_seconds())
 
 
 def begin_trial(database: Database, lease: Lease, worker: str) -> bool:

@@ -3,9 +3,9 @@
 import time
 from typing import Any, NamedTuple
 
-from sqlalchemy import Row, delete, func, select, text
+from sqlalchemy import Row, bindparam, delete, exists, func, select, text
 
-from puzzlemill.models.database import APPLICATION, Database, lease_seconds
+from puzzlemill.models.database import APPLICATION, Database, Statement, lease_seconds
 from puzzlemill.models.dialects import Now
 from puzzlemill.models.queue import blame, leases
 from puzzlemill.models.schema import abstentions, batches, chunks, table_requests, workers
@@ -25,6 +25,13 @@ END_SESSION = text("""
     WHERE pid = :pid AND state_change = :state_change
 """)
 
+_is_expired = chunks.c.expires_at < Now()
+_is_forgotten = workers.c.expires_at < Now() - bindparam("seconds")
+_ANY_DUE = Statement(
+    select(
+        exists().where(chunks.c.worker.is_not(None), _is_expired) | exists().where(_is_forgotten)
+    )
+)
 _waiting = (
     select(chunks.c.id)
     .join(batches, batches.c.id == chunks.c.batch)
@@ -60,18 +67,16 @@ class SessionWatch:
 
 def free_expired(database: Database) -> int:
     """Free expired leases and forget long-silent workers, unless another process is at it."""
-    expired = chunks.c.expires_at < Now()
-    forgotten = workers.c.expires_at < Now() - 10 * lease_seconds()
+    memory = {"seconds": 10 * lease_seconds()}
     with database.read() as connection:
-        due = select(chunks.c.id).where(chunks.c.worker.is_not(None), expired).exists()
-        if not connection.scalar(select(due | select(workers.c.name).where(forgotten).exists())):
+        if not _ANY_DUE.run(connection, **memory).fetchall()[0][0]:
             return 0
     with database.write(durable=False) as connection:
         is_mine = select(func.pg_try_advisory_xact_lock(RECOVERY_LOCK))
         if not database.is_sqlite and not connection.scalar(is_mine):
             return 0
-        freed = leases.free(connection, expired, lapses=blame.LAPSED)
-        connection.execute(delete(workers).where(forgotten))
+        freed = leases.free(connection, _is_expired, lapses=blame.LAPSED)
+        connection.execute(delete(workers).where(_is_forgotten), memory)
         for table in (table_requests, abstentions):
             connection.execute(delete(table).where(table.c.worker.not_in(select(workers.c.name))))
         return freed

@@ -25,6 +25,16 @@ SLOTS = (
 _STEWARDS = Statement(
     select(workers.c.name).where(_is_alive).order_by(workers.c.name).limit(STEWARDS)
 )
+_PROLONG = Statement(
+    update(workers)
+    .where(workers.c.name == bindparam("me"))
+    .values(expires_at=Now() + bindparam("seconds"))
+)
+_ON_MACHINE = Statement(
+    select(workers.c.name, workers.c.pid).where(workers.c.machine == bindparam("place"))
+)
+_outdated = select(batches.c.id).where(leases.state_in(leases.OPEN), batches.c.slots != SLOTS)
+_ANY_OUTDATED = Statement(_outdated.limit(1))
 _HELD = Statement(select(chunks.c.token, chunks.c.pid).where(chunks.c.worker == bindparam("me")))
 _REQUESTS = Statement(
     select(*table_requests.c["id", "size", "goal"])
@@ -50,6 +60,12 @@ def announce(database: Database, identity: Identity, tables: Sequence[str]) -> N
         connection.execute(new.on_conflict_do_update(index_elements=["name"], set_=fresh))
 
 
+def prolong(database: Database, name: str) -> bool:
+    """False if the worker is not listed, and must `announce` itself."""
+    with database.write_one() as connection:
+        return bool(_PROLONG.run(connection, me=name, seconds=lease_seconds()).rowcount)
+
+
 def free_chunks(database: Database, name: str, *, crashed: bool = False) -> None:
     """Once its processes are dead. This waits for the server to undo a commit they had begun."""
     lapses = blame.LAPSED if crashed else blame.CLEARED
@@ -73,9 +89,8 @@ def alive(database: Database) -> list[WorkerRow]:
 
 def on_machine(database: Database, machine: str) -> dict[str, int]:
     """Each worker's process id, by name."""
-    query = select(workers.c.name, workers.c.pid).where(workers.c.machine == machine)
     with database.read() as connection:
-        return {row.name: row.pid for row in connection.execute(query)}
+        return dict(_ON_MACHINE.run(connection, place=machine).fetchall())
 
 
 def stewards(database: Database) -> list[str]:
@@ -86,12 +101,11 @@ def stewards(database: Database) -> list[str]:
 
 def recount_slots(database: Database) -> None:
     """Keep each open batch's count of slots up to date. It waits for no row."""
-    outdated = select(batches.c.id).where(leases.state_in(leases.OPEN), batches.c.slots != SLOTS)
     with database.read() as connection:
-        if connection.scalar(outdated.limit(1)) is None:
+        if not _ANY_OUTDATED.run(connection).fetchall():
             return
     with database.write(durable=False) as connection:
-        ids = connection.scalars(outdated.with_for_update(skip_locked=True, of=batches)).all()
+        ids = connection.scalars(_outdated.with_for_update(skip_locked=True, of=batches)).all()
         connection.execute(update(batches).where(batches.c.id.in_(ids)).values(slots=SLOTS))
 
 
