@@ -73,6 +73,18 @@ class SearchLines(ExitStack):
             line.relabel(text)
 
 
+def ticking(blocks: Iterator[Block], tick: Callable[[], None]) -> Iterator[Block]:
+    """The same blocks. While one is awaited, and only then, a thread calls `tick` now and again."""
+    from puzzlemill.worker.loops import repeating
+
+    while True:
+        with repeating(tick, BAR_DELAY_SECONDS):
+            block = next(blocks, None)
+        if block is None:
+            return
+        yield block
+
+
 def _in_words(search: SearchStatus) -> str:
     best = "no solution yet" if search.answer is None else f"best {search.answer}"
     left = "" if search.seconds_left is None else f", about {duration(search.seconds_left)} left"

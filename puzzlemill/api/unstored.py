@@ -6,7 +6,7 @@ from collections.abc import Generator, Iterable, Iterator, Sequence
 from typing import Any
 
 from puzzlemill.api.inputs import NO_PUZZLE
-from puzzlemill.api.progress import Reporter, SearchLines
+from puzzlemill.api.progress import Reporter, SearchLines, ticking
 from puzzlemill.api.status import LONG_SEARCH_SECONDS, Score, SearchStatus, count_by_file
 from puzzlemill.errors import InputError
 from puzzlemill.formats.output import Layout
@@ -56,8 +56,12 @@ class UnstoredBatch:
                 searches[position] = search
                 if search.is_finished or not search.allowance:
                     del searches[position]
-                share = cores // max(len(searches), 1)
-                lines.show([SearchStatus.of(*each, share) for each in sorted(searches.items())])
+
+        def draw() -> None:
+            done = self.counts.total()
+            open_ = sorted(each for each in searches.copy().items() if each[0] > done)
+            bar.show(done, self.total)
+            lines.show([SearchStatus.of(*each, cores // len(open_)) for each in open_])
 
         reporter = self._reporter
         with (
@@ -69,14 +73,14 @@ class UnstoredBatch:
             bar.show(0, self.total)
             added = list(self.layout.added)
             solved = solve_in_order(self._chunks(), self._time_limit, cores, added, on_progress)
-            for chunk, answers in solved:
+            for chunk, answers in ticking(solved, draw) if bar.visible else solved:
                 page = unstored_page(chunk, answers, added)
                 self.counts.update(page.status)
                 if self.layout.checked:
                     self._verdicts.update(page.verdict)
                     count_by_file(self._by_file, page)
                     self._duplicates += len(page) - page.duplicate_of.count(None)
-                bar.show(self.counts.total(), self.total)
+                draw()
                 yield page
 
     def score(self) -> Score:
