@@ -57,6 +57,7 @@ class Part(NamedTuple):
     start: str = START
     end: str = END
     attempt: int = 0
+    turn: int = 0  # how often that attempt has paused
 
 
 class Outcome(NamedTuple):
@@ -71,6 +72,16 @@ class Outcome(NamedTuple):
     table_tier: int = 0
     backward: bool = False
     cuts: tuple[str, ...] = ()  # paths at which to divide what is left
+    state: str = ""  # of an attempt that has paused, and is to go on
+
+
+class Pause(NamedTuple):
+    """An attempt between two of its turns."""
+
+    number: int
+    turns: int = 0
+    seconds: float = 0.0
+    state: str = ""  # only its searcher looks inside
 
 
 class Attempt(NamedTuple):
@@ -104,6 +115,8 @@ class Search(NamedTuple):
     done_nodes: int = 0
     cuts: tuple[str, ...] = ()
     found: str = END  # the first path known to be a solution; nothing after it matters
+    # Attempts in hand:
+    pauses: tuple[Pause, ...] = ()
 
     def to_json(self) -> str:
         limit = None if math.isinf(self.limit) else self.limit
@@ -118,6 +131,7 @@ class Search(NamedTuple):
             attempts=tuple(Attempt(*attempt) for attempt in search.attempts),
             done=tuple((start, end) for start, end in search.done),
             cuts=tuple(search.cuts),
+            pauses=tuple(Pause(*pause) for pause in search.pauses),
         )
 
     @property
@@ -149,6 +163,13 @@ class Search(NamedTuple):
             if start not in starts and end <= self.found
         ]
 
+    def pause_of(self, attempt: int) -> Pause:
+        """One of no turns, if that attempt has not paused."""
+        return next((pause for pause in self.pauses if pause.number == attempt), Pause(attempt))
+
+    def next_turn(self, attempt: int) -> Part:
+        return Part(attempt=attempt, turn=self.pause_of(attempt).turns)
+
     def fold(self, outcome: Outcome) -> Search:
         """The state after the outcome. One that repeats any earlier work changes nothing."""
         part = outcome.part
@@ -164,8 +185,13 @@ class Search(NamedTuple):
             search = search._replace(answer=outcome.answer, solution=outcome.solution)
         if not part.attempt:
             return search._covered(outcome)._deepened()
-        attempt = Attempt(part.attempt, outcome.seconds, search.answer)
-        return search._replace(attempts=(*self.attempts, attempt))
+        seconds = self.pause_of(part.attempt).seconds + outcome.seconds
+        others = tuple(pause for pause in self.pauses if pause.number != part.attempt)
+        if outcome.state:
+            pause = Pause(part.attempt, part.turn + 1, seconds, outcome.state)
+            return search._replace(pauses=(*others, pause))
+        attempt = Attempt(part.attempt, seconds, search.answer)
+        return search._replace(attempts=(*self.attempts, attempt), pauses=others)
 
     def seconds_left(self, optimum: float | None = None) -> float | None:
         """An estimate of the seconds to a proof, summed over cores. None while there is no basis.
@@ -197,7 +223,8 @@ class Search(NamedTuple):
         """Or belongs to another tree, which only the repeat of an earlier part can."""
         part = outcome.part
         if part.attempt:
-            return any(attempt.number == part.attempt for attempt in self.attempts)
+            is_over = any(attempt.number == part.attempt for attempt in self.attempts)
+            return is_over or part.turn != self.pause_of(part.attempt).turns
         overlaps = (start < outcome.reached and part.start < end for start, end in self.done)
         is_other_tree = bool(self.done) and outcome.backward != self.backward
         return part.bound != self.bound or is_other_tree or any(overlaps)
@@ -245,8 +272,10 @@ class Searcher(ABC):
     def work(self, search: Search, part: Part, budget: Budget, seconds: float) -> Outcome:
         """Work a range for so many seconds, or until the budget `wants_search_back`.
 
-        An attempt takes the time that it needs. A cancel raises Interrupted only during an
-        attempt or while tables are loaded; the part is then still to be done.
+        An attempt takes the time that it needs, but if the budget `hands_back`, one of over ten
+        seconds should pause: its outcome then has a `state`, and `parts` offers its `next_turn`.
+        A cancel raises Interrupted only during an attempt or while tables are loaded; the part is
+        then still to be done.
         """
 
     @abstractmethod

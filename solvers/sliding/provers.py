@@ -74,7 +74,7 @@ def carry_on(searcher: Searcher, search: Search, budget: Budget) -> Answer:
     """Work the search on this thread, until it is over or the budget wants it back."""
     with suppress(Interrupted):
         while (parts := searcher.parts(search)) and not budget.wants_search_back:
-            # An attempt cannot be paused, so a long one would hold up the puzzles behind it.
+            # An attempt's turn can take seconds, which would hold up the puzzles behind it.
             if parts[0].attempt and budget.hands_back and search.allowance > LONGEST_ATTEMPT:
                 break
             search = search.fold(searcher.work(search, parts[0], budget, search.turn_seconds(1)))

@@ -47,8 +47,8 @@ class BoardSearcher(provers.IdaSearcher):
     def work(self, search: Search, part: Part, budget: Budget, seconds: float) -> Outcome:
         tier = self.table_tier()
         if part.attempt:
-            solution, spent = self._attempt(search, part.attempt, budget)
-            return Outcome(part, END, spent, 0, len(solution), solution, tier)
+            solution, spent, state = self._attempt(search, part.attempt, budget)
+            return Outcome(part, END, spent, 0, len(solution), solution, tier, state=state)
         # Load and compile before the clock runs.
         if tier == catalog.LARGE:
             for backward in False, True:
@@ -79,11 +79,12 @@ class BoardSearcher(provers.IdaSearcher):
     def build_tables(self, tier: int, budget: Budget) -> None:
         catalog.build(self._frame, tier, budget)
 
-    def _attempt(self, search: Search, number: int, budget: Budget) -> tuple[str, float]:
+    def _attempt(self, search: Search, number: int, budget: Budget) -> attempts.Turn:
         best = search.solution or attempts.first_solution(self._board, self._goal, budget)
         seconds = schedule.seconds_for_attempt(search, self._frame)
         backward = schedule.is_backward(number, self._frame)
-        return attempts.shorten(self._board, self._goal, best, seconds, backward, budget)
+        state = search.pause_of(number).state
+        return attempts.shorten(self._board, self._goal, best, seconds, backward, budget, state)
 
     def _problem(self, backward: bool) -> tuple[Frame, Array]:
         start, goal = (self._goal, self._board) if backward else (self._board, self._goal)

@@ -37,6 +37,7 @@ def _pattern_search() -> None:
 
 
 def _large_boards() -> None:
+    from puzzlemill.solvers.sliding.anytime import attempts, beam, tour
     from puzzlemill.solvers.sliding.anytime.energy import Focus, energy_for
     from puzzlemill.solvers.sliding.anytime.geometry import geometry_for
 
@@ -45,6 +46,8 @@ def _large_boards() -> None:
     Focus(geometry, energy_for(geometry)).aim(np.arange(25, dtype=np.uint16)[::-1].copy())
     for side in 6, 20:
         KINDS["sliding"].solve(_copies(_shuffled(side, side), 1), Budget(SEARCH_SECONDS))
+    for search in beam.search, tour.search:
+        attempts.compile_beam(search, pausing=True)
 
 
 def _replays() -> None:

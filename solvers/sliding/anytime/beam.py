@@ -22,7 +22,7 @@ from puzzlemill.solvers.sliding.anytime.network import (
     in_blocks,
     score,
 )
-from puzzlemill.solvers.sliding.anytime.pace import Pace, moves_to_go
+from puzzlemill.solvers.sliding.anytime.pace import Pace, Saved, moves_to_go
 from puzzlemill.solvers.sliding.anytime.vectors import BLOCK, copy_block
 from puzzlemill.solvers.sliding.patterns.memory import beyond, pointer
 from puzzlemill.solvers.sliding.symmetry import OPPOSITE
@@ -57,26 +57,31 @@ class Frontier(NamedTuple):
 
 
 def search(
-    geometry: Geometry, homes: Array, upper: int, pace: Pace, budget: Budget
-) -> tuple[Array, Array]:
+    geometry: Geometry, homes: Array, upper: int, pace: Pace, budget: Budget, saved: Saved
+) -> tuple[Array, Array] | Saved:
     """The board that it got to, and the moves there: fewer than `upper`.
 
     That is the goal, unless the beam stalled or found no way so short. Once its time is up, it
-    goes on at its narrowest.
+    goes on at its narrowest. If it must pause, it returns what the next call takes as `saved`.
     """
     cells, network = len(homes), fitted(geometry.rows, geometry.cols, geometry.blank)
     least = total_distance(geometry, homes)
     affordable = pace.seconds_left / (LEAST_BOARD_SECONDS * max(least, TAPER))
     widest = int(min(affordable, MOST_BYTES / (BYTES_A_NODE + 2 * cells + upper)))
-    beam = Beam(geometry, network, homes, max(widest, NARROWEST), upper - 1)
-    least_depth, goes_on = 0, True
+    widest, least, least_depth = map(int, saved.get("course", (widest, least, 0)))
+    beam, goes_on = Beam(geometry, network, homes, max(widest, NARROWEST), upper - 1), True
+    if saved:
+        beam.restore(saved)
     while goes_on and beam.depth - least_depth < PATIENCE:
         to_go = min(upper - beam.depth, moves_to_go(beam.distance, cells))
         width = max(NARROWEST, pace.width(max(to_go - TAPER / 2, to_go / 2, TAPER / 8)))
+        boards = beam.boards
         goes_on = beam.advance(width, 1 + LEG_BOARDS // width, budget.cancel_flag)
-        pace.boards = beam.boards
+        pace.boards += beam.boards - boards
         if beam.distance < least:
             least, least_depth = beam.distance, beam.depth
+        if goes_on and pace.must_pause:
+            return {**beam.save(), "course": (widest, least, least_depth)}
     budget.raise_if_cancelled()
     return beam.leader()
 
@@ -129,6 +134,18 @@ class Beam:
         _trace(frontier.history, frontier.starts, frontier.state[LEADER], moves)
         board = frontier.boards[self.depth % 2, frontier.state[LEADER]]
         return board[: len(self._geometry.row)].astype(np.uint16), moves
+
+    def save(self) -> Saved:
+        """The paths to the last layer, which is all that it needs to go on. This ends the beam."""
+        frontier, alive = self._frontier, np.ones((2, self._widest), np.uint8)
+        first = _drop_dead_ends(frontier.history, frontier.starts, self.depth, alive)
+        return {"history": frontier.history[first : self.boards], "state": frontier.state}
+
+    def restore(self, saved: Saved) -> None:
+        """Take a new beam to where another was saved."""
+        frontier, history = self._frontier, saved["history"]
+        frontier.history[: len(history)], frontier.state[:] = history, saved["state"]
+        _regrow(self._geometry, self._network, frontier)
 
 
 @kernel
@@ -216,7 +233,7 @@ def _select(
             cell = geometry.near[blank, move]
             tile = board[cell]
             hashed = node["hash"] + salt[0, tile] * (salt[1, blank] - salt[1, cell])
-            place, mark = hashed >> 36 & len(frontier.seen) - 1, np.int32(hashed >> 4 | 1)
+            place, mark = _sighting(frontier, hashed)
             if frontier.seen[place] == mark:
                 continue
             frontier.seen[place] = mark
@@ -239,6 +256,12 @@ def _select(
     return kept > 0
 
 
+@step
+def _sighting(frontier: Frontier, hashed: int) -> tuple[int, np.int32]:
+    """A board's place in `seen`, and its mark."""
+    return hashed >> 36 & len(frontier.seen) - 1, np.int32(hashed >> 4 | 1)
+
+
 @kernel
 def _trace(history: Array, starts: Array, node: int, moves: Array) -> None:
     """Fill in the moves to a node of the last layer."""
@@ -251,3 +274,51 @@ def _trace(history: Array, starts: Array, node: int, moves: Array) -> None:
         for _ in range(node):
             went_on &= went_on - 1
         moves[depth], node = lowest_one(went_on), parent - starts[depth]
+
+
+@kernel
+def _drop_dead_ends(history: Array, starts: Array, depth: int, alive: Array) -> int:
+    """Keep only the last layer's ancestors, at the end of the history. Returns where they start.
+
+    `alive` is [depth % 2, node], and comes filled with ones.
+    """
+    first = starts[depth]
+    for layer in range(depth - 1, -1, -1):
+        side, child = layer % 2, starts[layer + 2] - starts[layer + 1]
+        for at in range(starts[layer + 1] - starts[layer] - 1, -1, -1):
+            went_on, kept = np.int64(history[starts[layer] + at]), 0
+            for move in range(3, -1, -1):  # with no branch, since none could be predicted
+                child -= went_on >> move & 1
+                kept |= (went_on >> move & alive[1 - side, min(child, alive.shape[1] - 1)]) << move
+            alive[side, at], history[first - 1] = kept != 0, kept
+            first -= kept != 0
+    return int(first)
+
+
+@kernel
+def _regrow(geometry: Geometry, network: Network, frontier: Frontier) -> None:
+    """Make each layer again from the history, starting from the first board."""
+    salt, size, room = frontier.salt, frontier.boards.shape[2], frontier.boards.shape[1]
+    for depth in range(frontier.state[DEPTH]):
+        first, end, side, kept = frontier.starts[depth], frontier.starts[depth + 1], depth % 2, 0
+        for at in range(end - first):
+            node, went_on = frontier.nodes[side, at], np.int64(frontier.history[first + at])
+            board, blank = (
+                beyond(pointer(frontier.boards), (side * room + at) * size),
+                node["blank"],
+            )
+            while went_on:
+                move, went_on = lowest_one(went_on), went_on & went_on - 1
+                next_board = beyond(pointer(frontier.boards), ((1 - side) * room + kept) * size)
+                for block in range(0, size, BLOCK):
+                    copy_block(beyond(next_board, block), beyond(board, block))
+                cell, child = geometry.near[blank, move], frontier.nodes[1 - side, kept]
+                tile, kept = board[cell], kept + 1
+                next_board[blank], next_board[cell] = tile, geometry.blank
+                change = network.distance[tile, blank] - network.distance[tile, cell]
+                child["hash"] = node["hash"] + salt[0, tile] * (salt[1, blank] - salt[1, cell])
+                child["distance"] = node["distance"] + change
+                child["blank"], child["last_move"] = cell, move
+                place, mark = _sighting(frontier, child["hash"])
+                frontier.seen[place] = mark
+        frontier.starts[depth + 2] = end + kept

@@ -65,7 +65,7 @@ class Pressure:
 
     def __init__(self, geometry: Geometry, energy: Energy) -> None:
         self._geometry, self._energy = geometry, energy
-        self._heading = 1
+        self.heading = 1
 
     def balance(self, homes: Array, idle: int) -> None:
         """Set the pressure for this board. The last `idle` moves have gained nothing."""
@@ -88,8 +88,8 @@ class Pressure:
     def _tilt(self, place: int, length: int, idle: int) -> int:
         """A thin board has no way round a sorted stretch, so the blank is driven to and fro."""
         if place < END or place >= length - END:
-            self._heading = 1 if place < END else -1
-        return self._heading * min(TILT_GROWTH * idle, STEEPEST_TILT)
+            self.heading = 1 if place < END else -1
+        return self.heading * min(TILT_GROWTH * idle, STEEPEST_TILT)
 
 
 @functools.cache
@@ -139,11 +139,11 @@ class Focus:
         row, col = geometry.row, geometry.col
         self._geometry, self._energy = geometry, energy
         self._ring = np.maximum(abs(row - row[geometry.blank]), abs(col - col[geometry.blank]))
-        self._grown = np.zeros_like(self._ring)
+        self.grown = np.zeros_like(self._ring)
 
     def aim(self, homes: Array) -> None:
         """Set the weights and the pressure for this board, which is not the goal."""
-        _aim(self._geometry, self._energy, homes, self._ring, self._grown)
+        _aim(self._geometry, self._energy, homes, self._ring, self.grown)
 
 
 @kernel

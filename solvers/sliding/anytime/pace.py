@@ -1,17 +1,30 @@
 """Fitting a beam's width to the time that it has."""
 
+import math
 import time
+from typing import Any
 
 BOARD_SECONDS = 3e-7  # a guess at the time to go on from one board
 GUESS_BOARDS = 3000  # the guess counts as much as so many boards that were timed
+LAST_STRETCH = 1.0  # seconds. A beam with no more than this left does not pause.
+
+Saved = dict[str, Any]  # a paused beam: arrays and numbers, by name
 
 
 class Pace:
     """A beam adds to `boards` as it goes, and asks how wide it may be at that speed."""
 
-    def __init__(self, seconds: float) -> None:
-        self._start, self._seconds = time.monotonic(), seconds
-        self.boards = 0
+    def __init__(
+        self, seconds: float, turn: float = math.inf, spent: float = 0.0, boards: int = 0
+    ) -> None:
+        """It pauses after `turn` seconds. One that goes on has `spent` some on so many `boards`."""
+        self._start, self._seconds = time.monotonic() - spent, seconds
+        self._pause_at = spent + turn
+        self.boards = boards
+
+    @property
+    def must_pause(self) -> bool:
+        return self.seconds_spent >= self._pause_at and self.seconds_left > LAST_STRETCH
 
     @property
     def seconds_spent(self) -> float:

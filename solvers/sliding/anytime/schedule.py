@@ -21,7 +21,7 @@ RESCUE_SECONDS = 0.1  # for a board of up to 16 cells whose proof is late
 FIRST_LOOK_SECONDS, FIRST_LOOK_SHARE = 0.05, 0.1  # for the proof, before any attempt
 SECONDS_WITHOUT_SOLUTION = 3.0  # after which a search that has none gets one
 ATTEMPTS_SHARE = 1 / 3  # of the proof's time, while that is in reach
-LONGEST_BESIDE_A_PROOF = 9.0  # seconds. An attempt cannot pause, so a restart loses all of it.
+LONGEST_BESIDE_A_PROOF = 9.0  # seconds. A longer one would pause, and slow every part's commit.
 HOPELESS_SHARE = 1 / 32  # of the attempts' time, to raise a bound that will not reach the answer
 
 LEAST_GAIN = 0.002
@@ -40,27 +40,28 @@ def parts(search: Search, frame: Frame) -> list[Part]:
         return [Part(attempt=len(search.attempts) + 1)] * is_due + ranges
     if search.proof_seconds < min(FIRST_LOOK_SECONDS, FIRST_LOOK_SHARE * search.limit):
         return ranges
-    attempts = [Part(attempt=number) for number in _left_of_round(search, frame)]
-    shortening = search.seconds - search.proof_seconds
+    attempts = [search.next_turn(number) for number in _left_of_round(search, frame)]
+    begun = [part for part in attempts if part.turn]  # they go on, whatever has changed since
+    shortening = search.seconds - search.proof_seconds - _paused_seconds(search)
     if _is_in_reach(search, frame):
         each = seconds_for_attempt(search, frame)
         cost = each * len(attempts)
         is_due = each <= LONGEST_BESIDE_A_PROOF
         is_due &= shortening + cost <= ATTEMPTS_SHARE * search.proof_seconds
         is_due &= 2 * cost < search.allowance and _is_worth_an_attempt(search, frame)
-        return attempts * is_due + ranges
+        return (attempts if is_due else begun) + ranges
     is_behind = search.proof_seconds < HOPELESS_SHARE * shortening or search.insists
-    return ranges * is_behind + attempts * _is_worth_an_attempt(search, frame)
+    return ranges * is_behind + (attempts if _is_worth_an_attempt(search, frame) else begun)
 
 
 def seconds_for_attempt(search: Search, frame: Frame) -> float:
-    """For each of the attempts that are left of the round."""
+    """For each of the attempts that are left of the round, if it has yet to begin."""
     if search.wants_first:
         return min(search.limit, RESCUE_SECONDS)
     unit, size = moves_to_go(search.bound, frame.cells) * BOARD_SECONDS, _round_size(frame)
     least = FIRST_WIDTH * unit * GROWTH ** min(len(search.attempts) // size, 10)
     share = (1 - HOPELESS_SHARE) / len(_left_of_round(search, frame))
-    seconds = min(search.allowance * share, LAST_WIDTH * unit)
+    seconds = min((search.allowance + _paused_seconds(search)) * share, LAST_WIDTH * unit)
     while seconds / GROWTH >= least:
         seconds /= GROWTH
     return seconds
@@ -68,6 +69,10 @@ def seconds_for_attempt(search: Search, frame: Frame) -> float:
 
 def is_backward(attempt: int, frame: Frame) -> bool:
     return (attempt - 1) % _round_size(frame) == 1
+
+
+def _paused_seconds(search: Search) -> float:
+    return sum(pause.seconds for pause in search.pauses)
 
 
 def _round_size(frame: Frame) -> int:

@@ -22,7 +22,7 @@ from puzzlemill.solvers.sliding.anytime.energy import (
     of_tile,
 )
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, total_distance
-from puzzlemill.solvers.sliding.anytime.pace import Pace, moves_to_go
+from puzzlemill.solvers.sliding.anytime.pace import Pace, Saved, moves_to_go
 from puzzlemill.solvers.sliding.symmetry import OPPOSITE
 
 NEAR = 1.5  # the tiles' mean distance from home below which the focus may take over
@@ -58,15 +58,24 @@ class Tree(NamedTuple):
 
 
 def search(
-    geometry: Geometry, homes: Array, upper: int, pace: Pace, budget: Budget
-) -> tuple[Array, Array]:
-    """The board that it got to, and the moves there. It ends early on a stall or a lack of time."""
+    geometry: Geometry, homes: Array, upper: int, pace: Pace, budget: Budget, saved: Saved
+) -> tuple[Array, Array] | Saved:
+    """The board that it got to, and the moves there. It ends early on a stall or a lack of time.
+
+    If it must pause, it returns what the next call takes as `saved`.
+    """
     energy, cells = energy_for(geometry), len(homes)
     beam = TourBeam(geometry, energy, homes, upper)
     pressure, focus = Pressure(geometry, energy), None
     patience = 150 + 4 * (geometry.rows + geometry.cols)
     hesitation = max(4, 200 // cells)  # on a small board the beam often needs no focus
     least, least_depth = total_distance(geometry, homes), 0
+    if saved:
+        least, least_depth, pressure.heading = map(int, saved["course"])
+        if "grown" in saved:
+            focus = Focus(geometry, energy)
+            focus.grown[:] = saved["grown"]
+        beam.restore(saved)
     with budget.alarm(pace.seconds_left) as stop:
         while True:
             homes, moves = beam.leader()
@@ -89,6 +98,9 @@ def search(
             leg = max(SHORTEST_LEG, min(longest, LEG_BOARDS // breadth))
             beam.advance(breadth, leg, stop)
             pace.boards += breadth * leg
+            if pace.must_pause:
+                saved = {**beam.save(), "course": (least, least_depth, pressure.heading)}
+                return {**saved, "grown": focus.grown} if focus else saved
     budget.raise_if_cancelled()
     return homes, moves.copy()
 
@@ -133,6 +145,27 @@ class TourBeam:
         leaf = int(tree.leaves[: tree.state[LEAVES], ENERGY].argmin())
         _visit(self._geometry, tree, leaf, homes)
         return homes, tree.path[: self.depth]
+
+    def save(self) -> Saved:
+        """All that it needs to go on. It forgets the boards that led nowhere."""
+        tree = self._tree
+        return {
+            "root": tree.homes,
+            "path": tree.path[: tree.state[ROOT_DEPTH]],
+            "tour": tree.tour[tree.state[FIRST] : tree.state[END]],
+            "state": tree.state,
+            "weight": self._energy.weight,
+        }
+
+    def restore(self, saved: Saved) -> None:
+        """Take a new beam to where another was saved."""
+        tree = self._tree = self._tree._replace(tour=saved["tour"])
+        tree.homes[:], tree.path[: len(saved["path"])] = saved["root"], saved["path"]
+        tree.state[:], self._energy.weight[:] = saved["state"], saved["weight"]
+        tree.state[[FIRST, END]] = 0, len(tree.tour)
+        self._make_room(int(tree.state[LEAVES]))
+        self.weigh()
+        _hash_leaves(self._geometry, self._tree)
 
     def _make_room(self, width: int) -> None:
         tree = self._tree
@@ -181,6 +214,22 @@ def _weigh(geometry: Geometry, energy: Energy, tree: Tree) -> None:
         else:
             target = geometry.near[blank, tree.tour[at] & MOVE]
             total += of_tile(energy, homes[target], blank) - of_tile(energy, homes[target], target)
+            homes[blank], blank = homes[target], target
+    homes[blank] = geometry.blank
+
+
+@kernel
+def _hash_leaves(geometry: Geometry, tree: Tree) -> None:
+    """Work out the leaves' hashes anew, counted from the root's. The tree's boards are seen."""
+    homes, blank, salt, hashed, leaf = tree.homes, tree.state[ROOT_BLANK], tree.salt, 0, 0
+    for at in range(tree.state[FIRST], tree.state[END]):
+        if tree.tour[at] == LEAF:
+            tree.leaves[leaf, HASH] = hashed
+            leaf += 1
+        else:
+            target = geometry.near[blank, tree.tour[at] & MOVE]
+            hashed += salt[0, homes[target]] * (salt[1, blank] - salt[1, target])
+            tree.seen[hashed >> 36 & len(tree.seen) - 1] = np.int32(hashed >> 4 | 1)
             homes[blank], blank = homes[target], target
     homes[blank] = geometry.blank
 
