@@ -14,8 +14,7 @@ searched again from its start.
 
 import json
 import logging
-import random
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from itertools import chain, pairwise
 from typing import NamedTuple
@@ -42,9 +41,10 @@ LONE_TURN = 2.0  # seconds, for a puzzle that is alone in its chunk and is not t
 LEAST_TURN = 0.25
 # The commits of one search's parts pass one by one, so in a crowd each slot must commit less often.
 TURN_A_SLOT, LONGEST_TURN = 0.02, 8.0
-HASTY_TURN = 0.03  # for a range while no other waits, since slots may be idle
+# For a range while no other waits, since slots may be idle. In a crowd, a shorter turn than the
+# second would only lengthen the line of commits.
+HASTY_TURN, HASTY_TURN_A_SLOT = 0.03, 0.001
 PIECES, MOST_PIECES = 3, 4  # into which the rest of a range is cut: as a rule, and in haste
-CROWD = 256  # slots. With more, only about so many at a time cut their turns short for idle ones.
 OFFER_SECONDS = 3.0  # for which a new search is left to workers that may have its tables
 LEDGER_SIZE = 1 << 63
 # In place of the ranges that are done, while others are out: one that lies beyond the tree. It
@@ -64,20 +64,15 @@ def is_to_share(lease: Lease, just_finished: int = 0) -> bool:
 
 def turn_seconds(search: Search, slots: int, in_haste: bool) -> float:
     """How long to work a range."""
-    least = min(max(LEAST_TURN, TURN_A_SLOT * slots), LONGEST_TURN, search.allowance / slots)
-    return HASTY_TURN if in_haste else max(search.turn_seconds(slots), least)
-
-
-def pieces_for(slots: int, in_haste: bool) -> int:
-    """How many pieces to cut the rest of a range into."""
     if in_haste:
-        return MOST_PIECES
-    return PIECES if slots <= CROWD else 2
+        return max(HASTY_TURN, min(HASTY_TURN_A_SLOT * slots, search.allowance / slots))
+    least = min(max(LEAST_TURN, TURN_A_SLOT * slots), LONGEST_TURN, search.allowance / slots)
+    return max(search.turn_seconds(slots), least)
 
 
-def makes_way(slots: int, chance: Callable[[], float] = random.random) -> bool:
-    """Whether a slot cuts its turn short, on finding that no part waits."""
-    return chance() * slots < CROWD
+def pieces_for(in_haste: bool) -> int:
+    """How many pieces to cut the rest of a range into."""
+    return MOST_PIECES if in_haste else PIECES
 
 
 class ChunkSearches:
@@ -126,8 +121,7 @@ class ChunkSearches:
             if searcher.table_tier() >= search.table_tier:
                 row = row._replace(tier_holder=lease.worker)
             row = row._replace(retries=lease.retries, is_open=bool(is_open[at]))
-            parts = searcher.parts(search) if shares and not row.is_alone else []
-            parts = parts if _ranges(parts) else []
+            parts = _to_share(searcher.parts(search)) if shares and not row.is_alone else []
             puzzle = json.dumps(self._chunk.records.puzzles[at])
             row = _with_state(row._replace(returned=""), search, _ledger(parts))
             new.append(NewSearch(int(self._chunk.position[at]), puzzle, row, _packed(parts)))
@@ -145,11 +139,11 @@ class ChunkSearches:
     def _carry_on(self, row: int, budget: Budget) -> Answer:
         search, searcher = self.resumed[row], self._searcher(row)
         shares = is_to_share(self._lease) and not self._rows[row].is_alone
-        # An attempt cannot be paused, so a long search must not hold up others in its chunk.
+        # An attempt's turn takes seconds, so a long search must not hold up others in its chunk.
         needs_own_chunk = len(self._chunk) > 1 and search.allowance > turn.TURN_SECONDS
         with suppress(Interrupted):
             while parts := searcher.parts(search):
-                if needs_own_chunk or (shares and _ranges(parts)):
+                if needs_own_chunk or (shares and _to_share(parts)):
                     break
                 outcome = searcher.work(search, parts[0], budget, search.turn_seconds(1))
                 search = search.fold(outcome)
@@ -173,7 +167,7 @@ def work_part(database: Database, lease: Lease, budget: Budget) -> Commit | None
         outcome = searcher.work(search, part, budget, turn_seconds(search, slots, in_haste))
         in_haste |= budget.turn_is_over
         if not part.attempt and slots > 1:
-            outcome = searcher.split(search, outcome, pieces_for(slots, in_haste), budget)
+            outcome = searcher.split(search, outcome, pieces_for(in_haste), budget)
     except Interrupted:
         return None
     step = _Step(lease, searcher, part, outcome)
@@ -220,10 +214,12 @@ class _Step(NamedTuple):
         else:
             search = _whole(row) or search
             shares = is_to_share(self.lease) and not row.is_alone
-            parts = self.searcher.parts(search) if shares else []
-            parts = parts if _ranges(parts) else []
+            parts = _to_share(self.searcher.parts(search)) if shares else []
             row = _with_state(row._replace(returned=""), search, _ledger(parts))
-        shared.add(_packed(part for part in parts if not (part.attempt and attempt_is_out)))
+        if attempt_is_out:  # which one is not known, so only this part's own is sure not to be
+            own = self.part.attempt if outcome and outcome.state else 0
+            parts = [part for part in parts if part.attempt in (0, own)]
+        shared.add(_packed(parts))
         shared.save(row)
         if not (ranges_are_out or attempt_is_out or parts):
             shared.end()
@@ -321,6 +317,11 @@ def _searcher_of(stored: str) -> Searcher:
 
 def _ranges(parts: Sequence[Part]) -> list[Part]:
     return [part for part in parts if not part.attempt]
+
+
+def _to_share(parts: list[Part]) -> list[Part]:
+    """None, if they are work for one slot only."""
+    return parts if _ranges(parts) or len(parts) > 1 else []
 
 
 def _ledger(parts: Sequence[Part]) -> int | None:

@@ -168,7 +168,7 @@ class Slot:
         if self._is_committing:  # which locks the chunk's row, so the lease cannot be taken away
             return
         is_held, others_wait = leases.standing(self._database, lease)
-        if lease.part and not others_wait and searches.makes_way(lease.slots):
+        if lease.part and not others_wait:
             budget.end_turn()  # slots may be idle, so the range is cut up now
         if not is_held or self._is_in_the_way(lease):
             budget.cancel()
@@ -177,7 +177,7 @@ class Slot:
             self._renewed_at = time.monotonic()
 
     def _is_in_the_way(self, lease: Lease) -> bool:
-        """An attempt at a shorter solution cannot pause, so it is dropped and made again later."""
+        """An attempt's turn is long and cannot be cut short, so it is dropped and made again."""
         now, place = time.monotonic(), (lease.batch, lease.first_position)
         is_overdue = self._holder.only_batch is None and now - self._began_at > LONGEST_HOLD_UP / 2
         if not (is_overdue and holds_up_a_batch(self._database, *place)):

@@ -71,7 +71,7 @@ def _record_board(seed: int, enough: int, shares: Shares) -> float:
     while counts[-1] < enough:
         search = search._replace(bound=(bound := bound + 2))
         counts.append(nodes_in(Part(bound)))
-    for pieces in 2, searches.PIECES, searches.MOST_PIECES:
+    for pieces in searches.PIECES, searches.MOST_PIECES:
         part = Part(bound)
         for _ in range(3):
             cuts = searcher.split(search, Outcome(part, part.start, 0.0), pieces, Budget()).cuts
@@ -124,8 +124,7 @@ class Cluster:
 
     def work(self, at: float, stop: float, end: float, in_haste: bool, is_first=True) -> None:
         """A stretch of a turn, up to the next look at the queue."""
-        goes_on = is_first or self.waiting or not searches.makes_way(self.slots, self.dice.random)
-        if at < stop and goes_on:
+        if at < stop and (is_first or self.waiting):
             step = min(CHECK_SECONDS, stop - at)
             self.searched += step
             reached = stop if step < CHECK_SECONDS else at + step
@@ -144,7 +143,7 @@ class Cluster:
             self.is_found = True
             self.waiting = sorted(one for one in self.waiting if one[0] < at)
         if at < end and not (self.is_found and at >= self.solution):
-            pieces = searches.pieces_for(self.slots, in_haste)
+            pieces = searches.pieces_for(in_haste)
             edges = [at]
             for share in self.dice.choice(self.shares[pieces])[:-1]:
                 edges.append(min(edges[-1] + share * (end - at), end))

@@ -24,7 +24,7 @@ from sqlalchemy import (
 )
 
 from puzzlemill.models.database import Database, Statement
-from puzzlemill.models.dialects import Now, upsert
+from puzzlemill.models.dialects import InLine, Now, upsert
 from puzzlemill.models.schema import batches, chunks, searches, workers
 
 SHARED = "shared"
@@ -80,7 +80,7 @@ _stored = select(
     *_row,
 )
 _FIND_ONE = Statement(_stored.where(_is_it))
-_LOCK = Statement(select(*_row).where(_is_it).with_for_update())
+_LOCK = Statement(select(*_row).where(InLine(bindparam("line")), _is_it).with_for_update())
 _SAVE = Statement(
     update(searches).where(_is_it).values({n: bindparam(f"new_{n}") for n in SearchRow._fields})
 )
@@ -175,9 +175,11 @@ class SharedSearch:
 
     def __init__(self, connection: Connection, batch: int, position: int) -> None:
         self._connection, self._key = connection, {"of": batch, "at": position}
+        # Negative, since batches have the other numbers. Two searches may well share one.
+        self._line = -1 - hash((batch, position)) % (1 << 30)
 
     def lock(self) -> SearchRow | None:
-        rows = _LOCK.run(self._connection, **self._key).fetchall()
+        rows = _LOCK.run(self._connection, **self._key, line=self._line).fetchall()
         return SearchRow(*rows[0]) if rows else None
 
     def save(self, row: SearchRow) -> None:

@@ -11,9 +11,11 @@ import puzzlemill
 from puzzlemill.models.queue import commits, leases, workers
 from puzzlemill.solvers.budget import Budget, Interrupted
 from puzzlemill.solvers.search import Part, Search
+from puzzlemill.solvers.sliding.anytime import attempts
 from puzzlemill.worker import searches
 from puzzlemill.worker.presence import Presence
 from puzzlemill.worker.slot import Slot
+from tests.batches.samples import endless
 from tests.check.running import run
 from tests.faults.hooks import tiny_parts
 from tests.faults.hooks.tiny_parts import BOARDS, TinySearcher
@@ -51,7 +53,7 @@ def drain(slot):
 
 
 def parts(mill):
-    return sql(mill._database, "SELECT id FROM chunks WHERE part IS NOT NULL")
+    return sql(mill._database, "SELECT id, part FROM chunks WHERE part IS NOT NULL")
 
 
 def work_until_cut_up(mill, slot):
@@ -234,6 +236,29 @@ def test_work_that_cannot_pause_makes_way_for_a_new_batch(mill, ends, slots, mon
         turn.result(120)
     slot.work_chunk()
     assert small.status().state == "done"
+
+
+@pytest.mark.parametrize("slots", [1, 2])
+def test_a_long_attempt_is_stored_after_each_turn(mill, slots, monkeypatch):
+    def shorten(board, goal, best, seconds, backward, budget, state):
+        """Each attempt takes three turns, and its state says how many it has had."""
+        turns[backward].append(state)
+        return attempts.Turn(best, seconds / 3, state + "." if len(state) < 2 else "")
+
+    turns, side_by_side = {False: [], True: []}, 0
+    monkeypatch.setattr(attempts, "shorten", shorten)
+    monkeypatch.setattr(searches, "LONE_TURN", 0)
+    slot_of(mill, slots)
+    batch = mill.submit([endless()], time_limit=2)
+    while Slot(mill._database, "one that knows nothing of earlier turns").work_chunk():
+        queued = [json.loads(text) for _, text in parts(mill)]
+        paused = [part.attempt for part in map(Part._make, queued) if part.turn]
+        assert len(set(paused)) == len(paused)
+        side_by_side = max(side_by_side, len(paused))
+    assert batch.status().state == "done"
+    for states in turns.values():
+        assert states == ["", ".", ".."] * max(len(states) // 3, 1)
+    assert side_by_side == (2 if slots > 1 else 0)
 
 
 def test_a_worker_builds_the_tables_it_is_given_before_it_takes_work(start_worker, tmp_path):
