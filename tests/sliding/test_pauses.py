@@ -64,8 +64,8 @@ def test_a_restored_tour_has_the_same_leaves():
 def test_an_attempt_that_pauses_ends_in_a_short_solution(shape, backward, brief_turns):
     board, goal = boards(*shape)
     terms = board, goal, "?" * UPPER, 1000, backward
-    unbroken = attempts.shorten(*terms, Budget())
-    turns = [attempts.shorten(*terms, Budget(hands_back=True))]
+    unbroken = attempts.shorten(*terms, Budget(hands_back=True))
+    turns = [attempts.shorten(*terms, Budget(hands_back=True), "")]
     while turns[-1].state and len(turns) < 20:
         turns.append(attempts.shorten(*terms, Budget(hands_back=True), turns[-1].state))
     last = attempts.shorten(*terms, Budget(), turns[-1].state)
@@ -76,7 +76,7 @@ def test_an_attempt_that_pauses_ends_in_a_short_solution(shape, backward, brief_
 
 def test_a_damaged_state_starts_the_attempt_again(brief_turns):
     terms = *boards(6, 6), "?" * UPPER, 1000, False
-    state = attempts.shorten(*terms, Budget(hands_back=True)).state
+    state = attempts.shorten(*terms, Budget(hands_back=True), "").state
     damaged = state[:100] + state[100:].swapcase()
     assert (
         attempts.shorten(*terms, Budget(), damaged).best == attempts.shorten(*terms, Budget()).best

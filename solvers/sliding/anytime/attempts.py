@@ -40,20 +40,20 @@ def shorten(
     seconds: float,
     backward: bool,
     budget: Budget,
-    state: str = "",
+    state: str | None = None,
 ) -> Turn:
     """One beam of about so many seconds, which looks for a shorter solution than `best`.
 
     A backward beam goes from the goal to the board, and so makes other mistakes than a forward one.
 
-    If the budget `hands_back`, a long beam pauses after a turn. Given its `state`, a later call
-    goes on with it, for what is left of the seconds that the first call gave it.
+    A caller that can keep a `state` passes one, empty at first. If the budget `hands_back`, a long
+    beam then pauses after a turn, and the next call goes on with the seconds that are left.
     """
     start, end = (goal, board) if backward else (board, goal)
     geometry, homes = cropped(start, end)
     search = beam.search if network.serves(geometry.rows, geometry.cols) else tour.search
-    turn = TURN_SECONDS if budget.hands_back else math.inf
-    saved = _unpacked(state)
+    turn = TURN_SECONDS if budget.hands_back and state is not None else math.inf
+    saved = _unpacked(state or "")
     compile_beam(search, pausing=bool(saved) or seconds > turn)
     seconds, upper, earlier, boards = saved.get("terms", (seconds, len(best), 0, 0))
     pace = Pace(float(seconds), turn, float(earlier), int(boards))
