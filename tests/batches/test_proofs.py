@@ -44,6 +44,22 @@ def test_a_proof_is_reused_for_the_same_rules_and_that_is_said(mill, monkeypatch
     assert solve(mill, {"board": BOARD, "goal": "snail"})[0] == "failed"
 
 
+def test_a_proof_serves_only_its_own_metric_and_goal(mill, monkeypatch, caplog):
+    goals = ["blank-last", "1 2 3/? ? ?/? ? ?", "1 2 3/? ? ?/? ? 0"]
+    records = [
+        {"board": "2 1 3/4 5 6/8 7 0", "goal": goal, "metric": metric}
+        for goal in goals
+        for metric in ("single", "multi")
+    ]
+    records += [{"board": "2 2 2/1 1 1/3 3 0", "goal": "1 1 1/2 2 2/3 3 0", "metric": "multi"}]
+    first = [solve(mill, record) for record in records]
+    assert "reused" not in caplog.text and {(s, o) for s, _, o in first} == {("solved", True)}
+    monkeypatch.setattr(kinds, "solve", None)
+    assert [solve(mill, record) for record in records] == first
+    assert caplog.text.count("reused 1 stored proof") == len(records)
+    assert solve(mill, {**records[-1], "metric": "single"})[0] == "failed"
+
+
 @pytest.mark.parametrize(
     "wrong",
     [
