@@ -135,6 +135,7 @@ class Kind(ABC):
     # and results have no lower bound, unless a puzzle's rules ask for the shortest.
     minimises = True
     undecided_is_solvable = False  # whether a puzzle that ran out of time still has a solution
+    counts_solutions = False  # whether it can fill the field `solution_count`
     example = ""  # a record in JSON, for the schema of the HTTP API
 
     # Reading. A `value` is what a user gave as a puzzle: a text, a number, or nested lists.

@@ -41,6 +41,7 @@ class Rule(Generic[Value]):
     help: str
     metavar: str | None = None
     limits: tuple[int, int] | None = None  # of a number, as the schema of the HTTP API states them
+    choices: tuple[str, ...] = ()  # of a text, likewise
     # A word that may stand in place of a number with no default. It adds nothing to a puzzle's
     # rules, and results show null for it.
     null_word: str | None = None

@@ -21,5 +21,6 @@ class Claim(TypedDict, total=False):
     moves: str  # the notation of a board's solution, where it is not the blank's directions
     solvable: bool  # it is required to be
     unique: bool  # it is required to be
+    one_solution: bool  # it is required to have just one optimal solution
     duplicate_of: int
     taken: str  # under --extract: what was found in the text, and where

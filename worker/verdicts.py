@@ -60,7 +60,7 @@ def grade(records: Records, answers: Answers, asked: Container[str] = ()) -> Gra
     )
     truths = _tuples(Truth, zip(*columns, strict=True))
     replayed = replays(records.puzzles, claims)
-    graded = list(map(of_claim, claims, truths, replayed))
+    graded = list(map(of_claim, claims, truths, replayed, answers.solution_count.tolist()))
     return Grades(
         [verdict.name for verdict in graded],
         [claim.get("duplicate_of") for claim in claims],
@@ -116,8 +116,8 @@ def _share_parity(puzzles: Puzzles) -> Array:
     return shared
 
 
-def of_claim(claim: Claim, truth: Truth, replay: Replay | None) -> Verdict:
-    """`replay` is what came of the claim's solution, if it has one."""
+def of_claim(claim: Claim, truth: Truth, replay: Replay | None, count: int) -> Verdict:
+    """`replay` is what came of the claim's solution, and `count` is of the optimal solutions."""
     if truth.status == Status.INVALID:
         return UNKNOWN
     verdict = RIGHT
@@ -129,6 +129,8 @@ def of_claim(claim: Claim, truth: Truth, replay: Replay | None) -> Verdict:
         verdict = _worse(verdict, _of_answer(claim["answer"], truth, length is not None))
     if "solvable" in claim:
         verdict = _worse(verdict, _of_answer(True, truth, length is not None))
+    if "one_solution" in claim:
+        verdict = _worse(verdict, _of_count(count, truth))
     if "unique" in claim and "duplicate_of" in claim:
         verdict = _worse(verdict, Verdict("wrong", f"repeats position {claim['duplicate_of']}"))
     return verdict
@@ -194,6 +196,21 @@ def _of_answer(claimed: ClaimedAnswer, truth: Truth, replayed: bool = False) -> 
     if _is_proven(truth) or odd_gap or not max(truth.lower_bound, 0) <= claimed <= truth.answer:
         return wrong
     return Verdict("unknown", f"expected {said}, and {_described(truth)}")
+
+
+def _of_count(count: int, truth: Truth) -> Verdict:
+    """Only a count of exactly one is right, so a puzzle that was not counted never passes."""
+    if truth.status == Status.UNSOLVABLE:
+        return _of_answer(True, truth)
+    if truth.status == Status.FAILED:
+        return UNKNOWN
+    if not (kind := KINDS[truth.kind]).counts_solutions:
+        return Verdict("unknown", f"the solutions of {kind.noun} cannot be counted")
+    if truth.status != Status.SOLVED or not _is_proven(truth):
+        return Verdict("unknown", "the answer is not proven, so its solutions were not counted")
+    if count == NONE:
+        return Verdict("unknown", "its optimal solutions were not all counted")
+    return RIGHT if count == 1 else Verdict("wrong", f"has {count:,} optimal solutions, not one")
 
 
 def _minimises(truth: Truth) -> bool:

@@ -11,6 +11,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
+from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.status import Score
 from puzzlemill.errors import InputError, PuzzlemillError
@@ -72,6 +73,7 @@ class Submission:
 
         if key and len(self._options.answers) > 1:
             key = f"{key}/{self._number + 1}"
+        terms["fields"] = self.fields(terms.get("fields"))
         batch = submit(backend, self.records(), key=key, about=self._about, **terms)
         if backend.row(batch.id).outline.get("surplus", self.surplus) != self.surplus:
             raise InputError(
@@ -79,6 +81,10 @@ class Submission:
                 " answers; use another key, or delete that batch"
             )
         return batch
+
+    def fields(self, asked: object) -> tuple[str, ...]:
+        """The further fields of its batch, given those that the user asked for."""
+        return self._options.fields(checks.fields(asked))
 
     def attributed(self, score: Score) -> Score:
         """The score with this path and student, and with the surplus, which old batches lack."""
@@ -93,7 +99,7 @@ class Submission:
         """Adds to each claim what the options demand, and the position that its record repeats."""
         moves, require = self._options.moves, self._options.require
         common: Any = {} if moves == STORED_NOTATION else {"moves": moves}
-        common |= {name: True for name in ("solvable", "unique") if name in require}
+        common |= {name.replace("-", "_"): True for name in sorted(require) if name != "moves"}
         needs_moves = "moves" in require
         for claim, first in zip(claims, firsts.tolist(), strict=True):
             claim |= common

@@ -212,7 +212,7 @@ def _report_unstored(
 ) -> int:
     from puzzlemill.api.unstored import UnstoredBatch
 
-    time_limit, fields = terms["time_limit"], terms["fields"]
+    time_limit, fields = terms["time_limit"], submissions[0].fields(terms["fields"])
     batches = [UnstoredBatch(each.records(), time_limit, REPORTER, fields) for each in submissions]
     layout = replace(batches[0].layout, total=None)
     pages = (page for batch in batches for page in batch.pages(checks.cores(workers)))

@@ -22,7 +22,7 @@ from puzzlemill.solvers.literals import whole_number
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
-from puzzlemill.solvers.sliding.metrics import SINGLE, first_move, parse_metric
+from puzzlemill.solvers.sliding.metrics import METRIC_NAMES, SINGLE, first_move, parse_metric
 from puzzlemill.solvers.sliding.notation import (
     NOTATIONS,
     after_steps,
@@ -80,6 +80,7 @@ METRIC = Rule(
     "What counts as one move on a board: single (the default), or multi, which slides any number "
     "of tiles in the blank's row or column.",
     metavar="[single|multi]",
+    choices=tuple(METRIC_NAMES),
     describe="{}-tile moves".format,
     shares_field=True,
     parse=parse_metric,
@@ -107,6 +108,7 @@ class Sliding(Kind):
     goal_rule = GOAL
     most_cells = parser.MAX_BOARD_CELLS
     undecided_is_solvable = True  # a board is searched only if its parity allows a solution
+    counts_solutions = True
     example = '{"id": "a1", "board": [[4, 1, 2], [5, 0, 3]]}'
     default_shape = 3, 3
     generator_options = ("depth", "one_solution")

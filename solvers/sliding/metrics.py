@@ -10,12 +10,12 @@ from puzzlemill.solvers.literals import Fault, folded, quoted
 
 SINGLE, MULTI = "single", "multi"
 
-_NAMES = {SINGLE: SINGLE, "stm": SINGLE, MULTI: MULTI, "mtm": MULTI}
+METRIC_NAMES = {SINGLE: SINGLE, "stm": SINGLE, MULTI: MULTI, "mtm": MULTI}
 _RUN = re.compile(r"(.)\1*", re.DOTALL)
 
 
 def parse_metric(value: object) -> str:
-    if isinstance(value, str) and (name := _NAMES.get(folded(value[:40]))):
+    if isinstance(value, str) and (name := METRIC_NAMES.get(folded(value[:40]))):
         return name
     raise Fault(f"the metric is single (or stm) or multi (or mtm), not {quoted(value)}")
 

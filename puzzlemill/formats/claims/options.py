@@ -7,7 +7,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats.input import ReadOptions
 from puzzlemill.solvers.kinds import STORED_NOTATION
 
-REQUIREMENTS = ("solvable", "unique", "moves")
+REQUIREMENTS = ("solvable", "unique", "moves", "one-solution")
 
 
 @dataclass
@@ -39,6 +39,11 @@ class CheckOptions:
     @property
     def is_empty(self) -> bool:
         return not (self.columns or self.answers or self.require or self.symmetric)
+
+    def fields(self, asked: Iterable[str]) -> tuple[str, ...]:
+        """Those of `--with`, and any that a requirement is graded from."""
+        needed = ["solution_count"] if "one-solution" in self.require else []
+        return tuple(dict.fromkeys([*asked, *needed]))
 
     def reading(self, options: ReadOptions) -> ReadOptions:
         """Readers drop the results in one of our own exports, unless those are to be graded."""

@@ -29,7 +29,9 @@ _LABEL = re.compile(
 )
 _UNIT = re.compile(r"(?<=[0-9]) (?:moves?|steps?)\b", _I)
 _LENGTH_FIRST = re.compile(r"([0-9]{1,19}|yes)( (?:moves?|steps?):? *| *[:=] *|[, \t]+)(.+)", _I)
-_TILES_WITH_DIRECTIONS = re.compile(rf"(?:[0-9]+[ :]*{DIRECTION}(?:[ ,;-]+|$))+", _I)
+_TILES_WITH_DIRECTIONS = re.compile(
+    rf"(?:[0-9]+(?:[ :]*{DIRECTION}|UU+|DD+|LL+|RR+)(?:[ ,;-]+|$))+", _I
+)
 _PLACES = re.compile(r"\(?[0-9]+, ?[0-9]+\)?(?:,? \(?[0-9]+, ?[0-9]+\)?)*")
 _CASE_NUMBER = re.compile(r"case *#? *[0-9]+ *: *", re.IGNORECASE)
 
