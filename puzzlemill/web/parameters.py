@@ -80,6 +80,9 @@ def _rule_fields() -> dict[str, Any]:
         least, most = rule.limits or (None, None)
         if rule.type is bool:
             fields[name] = bool, Field(rule.default, description=rule.help)
+        elif rule.choices:
+            listed = WithJsonSchema({"type": "string", "enum": list(rule.choices)})
+            fields[name] = Annotated[str, listed] | None, Field(None, description=rule.help)
         elif rule.null_word:
             number, word = Annotated[int, Field(ge=least, le=most)], Literal[rule.null_word]
             fields[name] = number | word | None, Field(None, description=rule.help)

@@ -15,6 +15,7 @@ const REQUIREMENTS = {
   moves: "Require moves",
   solvable: "Require solvable",
   unique: "Require no repeats",
+  "one-solution": "Require one solution",
 };
 
 /** Its controls have no names, so they are not among the options for reading the file. */

@@ -91,16 +91,17 @@ export function newBatchForm(abilities, signal) {
   }
 
   function options() {
-    const { goal, own_goal, name, time_limit, priority, ...rest } = valuesOf(form);
+    const { goal, own_goal, name, time_limit, priority, with: _, ...rest } = valuesOf(form);
     const reading = { ...rest, goal: goal === "own" ? own_goal : goal, filename: input().name };
     const named = check.output() ?? file;
     const fileName = named && !/^\d+$/.test(named.name) ? named.name.slice(0, 200) : "";
-    return { reading, terms: { name: name.trim() || fileName, time_limit, priority } };
+    const asked = new FormData(form).getAll("with").join();
+    return { reading, terms: { name: name.trim() || fileName, time_limit, priority, with: asked } };
   }
 
   function lookSoon(event) {
     if (event && check.element.contains(event.target)) return sending || labelStart();
-    if (["name", "time_limit", "priority"].includes(event?.target.name)) return;
+    if (["name", "time_limit", "priority", "with"].includes(event?.target.name)) return;
     start.disabled = true;
     clearTimeout(timer);
     timer = setTimeout(look, TYPING_PAUSE_MS, nextSignal());

@@ -10,12 +10,14 @@ const GOALS = {
   snail: "Snail",
   own: "Another board…",
 };
+const METRICS = { "": "One tile", multi: "A line of tiles" };
+const FIELDS = { next_moves: "List best first moves", solution_count: "Count best solutions" };
 
 export function optionFields(abilities) {
   const ownGoal = h(
     "label.wide",
     { hidden: true },
-    "The goal board",
+    "The goal board: numbers may repeat, and ? is any tile",
     h("input", { name: "own_goal", placeholder: "1 2 3/8 0 4/7 6 5" }),
   );
   const goal = select("goal", GOALS);
@@ -25,15 +27,17 @@ export function optionFields(abilities) {
   });
   const text = (label, name, placeholder, more) =>
     field(label, h("input", { name, placeholder, ...more }));
-  const check = (label, name) =>
-    h("label.check", h("input", { type: "checkbox", name, value: "true" }), label);
+  const check = (label, name, value = "true") =>
+    h("label.check", h("input", { type: "checkbox", name, value }), label);
   const formats = Object.fromEntries(abilities.formats.map((name) => [name, name]));
   return [
     h(
       "div.fields",
       field("Goal of boards", goal),
-      timeLimitField(10),
+      field("A move slides", select("metric", METRICS)),
       ownGoal,
+      Object.entries(FIELDS).map(([name, label]) => check(label, "with", name)),
+      timeLimitField(10),
       text("Steps in a maze", "time", "its own, or shortest"),
       check("No revisits", "no_revisit"),
     ),

@@ -29,10 +29,10 @@ function setIcon(button, name) {
 }
 
 export function player(scene, signal) {
-  const { frames, stopsAt = frames } = scene;
+  const { frames, stopsAt = frames, subject = "The puzzle" } = scene;
   const canvas = h("canvas", {
     role: "img",
-    "aria-label": `The puzzle, ${scene.rows} by ${scene.cols}`,
+    "aria-label": `${subject}, ${scene.rows} by ${scene.cols}`,
   });
   const slider = h("input", {
     type: "range",

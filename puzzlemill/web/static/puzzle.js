@@ -7,7 +7,8 @@ import { mazeScene } from "./maze.js";
 import { mirrorsScene } from "./mirrors.js";
 import { player } from "./player.js";
 import { call, latestOnly } from "./server.js";
-import { slidingScene } from "./sliding.js";
+import { goalScene, slidingScene } from "./sliding.js";
+import { ASKED } from "./table.js";
 import { UNITS, cut, number, plural } from "./words.js";
 
 const SCENES = { sliding: slidingScene, mirrors: mirrorsScene, maze: mazeScene };
@@ -93,7 +94,7 @@ function bodyOf(result, graded, addresses, signal) {
     h("div.row.spread.verdict", verdictOf(result)),
     result.message && h("p.notice", { class: tone }, result.message),
     isCompared ? comparison(result, graded, sceneOf, signal) : scene && player(scene, signal),
-    facts(result, scene, graded, addresses),
+    facts(result, scene, graded, addresses, signal),
   ];
 }
 
@@ -120,15 +121,18 @@ function verdictOf({ status, kind, answer, optimal, lower_bound: bound }) {
   return [h("strong", plural(answer, UNITS[kind])), proof];
 }
 
-function facts(result, scene, graded, { path, place }) {
+function facts(result, scene, graded, { path, place }, signal) {
   const code = (text) => text && h("code", cut(text, LONGEST_FACT));
+  const goal = scene && result.goal && goalScene(result.goal);
   const ours = [
     ["Verdict", result.verdict && badge(result.verdict)],
     ...claimsOf(graded),
     ["Solution", code(result.solution)],
+    ...ASKED.map(([name, label, cell]) => [label, result[name] != null && cell(result[name])]),
     ["Puzzle", code(result.puzzle)],
     ["Size", scene && `${number(scene.rows)}×${number(scene.cols)}`],
-    ["Goal", result.goal && cut(result.goal, LONGEST_FACT)],
+    ["Goal", goal ? [code(result.goal), player(goal, signal)] : code(result.goal)],
+    ["A move", result.metric === "multi" && "slides any number of tiles in a line"],
     [
       "Time",
       result.time !== null &&

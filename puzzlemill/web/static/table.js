@@ -2,11 +2,24 @@
 
 import { changed, current, go, repaged } from "./address.js";
 import { badge, h } from "./dom.js";
-import { number } from "./words.js";
+import { cut, number } from "./words.js";
 
 const code = (text) => text && h("code", text);
 const isAboutTrouble = () => ["undecided", "invalid", "failed"].includes(current().status);
 const linkTo = (row) => changed({ position: row.position });
+
+const LONGEST_MOVES = 160;
+
+/** The fields that a batch has only if it asked for them, each with its label and its look. */
+export const ASKED = [
+  ["next_moves", "Best moves", (moves) => code(cut(moves, LONGEST_MOVES))],
+  ["solution_count", "Solutions", number],
+  ["reason", "Reason", String],
+  ["nodes", "Nodes", number],
+  ["seconds", "Seconds", number],
+  ["steps", "Legal moves", number],
+  ["excess", "Excess", number],
+];
 
 const COLUMNS = [
   [
@@ -20,7 +33,13 @@ const COLUMNS = [
   ["message", "Message", (row) => (isAboutTrouble() || row.verdict) && row.message],
   ["status", "Status", statusOf],
   ["answer", "Answer", answerOf],
+  ...ASKED.map(([name, label, cell]) => [
+    name,
+    label,
+    (row) => row[name] != null && cell(row[name]),
+  ]),
   ["kind", "Kind", (row) => row.kind && [row.kind, " ", h("span.muted", row.size)]],
+  ["metric", "Metric", (row) => row.metric],
   ["puzzle", "Puzzle", (row) => code(row.puzzle)],
   ["solution", "Solution", (row) => row.status === "solved" && code(row.solution)],
   ["extra", "Your fields", (row) => row.extra],
