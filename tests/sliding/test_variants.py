@@ -14,6 +14,7 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.search import Part, Search
 from puzzlemill.solvers.sliding import optimal_moves, provers
+from puzzlemill.solvers.sliding.anytime.pace import Pace
 from puzzlemill.solvers.sliding.goals import ANY
 from puzzlemill.solvers.sliding.variants import additive, attempts, catalog, coarse, table
 from puzzlemill.solvers.sliding.variants import variant as variants
@@ -209,7 +210,7 @@ def test_tiny_parts_cover_each_tree_once_and_give_the_same_solution(
     metric, bound, search_on, monkeypatch
 ):
     goal, _, cols, known = case(*SMALL[3], metric)
-    depth = {"single": 22, "multi": 13}[metric] + 4 * (bound == "starter")
+    depth = {"single": 19, "multi": 13}[metric] + 4 * (bound == "starter")
     boards = [board for board in known if known[board][0] == depth][:4]
     expected = solve(boards, goal, cols, metric)
     search_on(bound)
@@ -281,12 +282,20 @@ def test_large_boards_get_a_solution_that_time_shortens(rows, cols, metric):
         assert (later.next_moves, later.solution_count) == (NOT_KNOWN, NONE)
 
 
-def test_a_multi_tile_solution_beats_merging_the_single_moves():
-    goal, random = ordered(5, 5), Random(9)
-    boards = [reference.solvable_board(goal, 5, random) for _ in range(3)]
-    multi, single = (solve(boards, goal, 5, m, budget=Budget(0.3)) for m in ("multi", "single"))
-    merged = sum(length_of(answer.solution, "multi") for answer in single)
-    assert sum(answer.answer for answer in multi) < 0.95 * merged
+@pytest.mark.parametrize("side", [5, 15])
+def test_a_multi_tile_solution_beats_merging_the_single_moves(side, monkeypatch):
+    monkeypatch.setattr(Pace, "width", lambda *_: 40)  # and so whatever the machine's speed
+    goal = ordered(side, side)
+    board = reference.solvable_board(goal, side, Random(9))
+    lengths = {}
+    for metric in "single", "multi":
+        mapping = mapping_of(goal, board, side, metric)
+        problem = mapping.variant, mapping.enter(np.array(board))
+        first = attempts.first_solution(*problem, Budget())
+        lengths[metric] = length_of(
+            attempts.shorten(*problem, first, 60, False, Budget())[0], "multi"
+        )
+    assert lengths["multi"] < 0.9 * lengths["single"]
 
 
 def test_boards_of_many_goals_and_metrics_in_one_call_keep_their_own():

@@ -55,7 +55,9 @@ def shorten(
     if (is_loose and not is_second) or (variant.is_multi and not serves):
         own_pace, judge = Pace(seconds * (1 if serves else BEAM_SHARE)), beam.by_strain(variant)
         begin = _without_spares(variant, board), int(board.argmin())
-        begun = spelt(beam.search(variant, *begin, judge, upper, own_pace, budget), LETTERS)
+        steering = None if is_loose else beam.Steering(variant)
+        steps = beam.search(variant, *begin, judge, upper, own_pace, budget, steering)
+        begun = spelt(steps, LETTERS)
     elif variant.is_multi:
         begun = _by_network(variant, board, upper, is_second and not is_loose, pace, budget)
     solution, reached = _follow(variant, board, begun)
@@ -167,5 +169,7 @@ def compile_beams() -> None:
     goal = np.arange(25, dtype=np.uint16).reshape(5, 5)
     variant, budget = mapping_for(goal, goal, True).variant, Budget()
     board = goal.ravel()[[1, 0, *range(2, 25)]]
-    beam.search(variant, board, 1, beam.by_strain(variant), 2, Pace(0), budget)
+    beam.search(
+        variant, board, 1, beam.by_strain(variant), 2, Pace(0), budget, beam.Steering(variant)
+    )
     _by_network(variant, board, 2, True, Pace(0), budget)

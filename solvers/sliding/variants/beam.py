@@ -12,8 +12,8 @@ import numpy as np
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kernels import kernel, step
+from puzzlemill.solvers.sliding.anytime import energy
 from puzzlemill.solvers.sliding.anytime import network as networks
-from puzzlemill.solvers.sliding.anytime.energy import POWER
 from puzzlemill.solvers.sliding.anytime.geometry import Geometry, distance, geometry_for
 from puzzlemill.solvers.sliding.anytime.network import Accumulator, Network, score
 from puzzlemill.solvers.sliding.anytime.pace import Pace
@@ -27,6 +27,7 @@ UNIT = 16  # the strain of a tile for being on a wrong cell at all
 PULL = 4  # for each step from the blank to the nearest such tile
 FEWEST_TILES, MOST_TILES, WIDEST = 1 << 11, 1 << 25, 1 << 17  # in a layer
 PATIENCE = 60  # moves without a better score, and two more for each row and column
+LEG = 16  # moves between two settings of the steering
 SEEN_A_BOARD, MOST_SEEN = 64, 1 << 23
 
 # From a layer's boards and their blanks, and the moves as in `moves.targets`: a score for each move
@@ -42,14 +43,37 @@ class Strain(NamedTuple):
     pull: int
 
 
+class Steering:
+    """The ordinary beam's `Pressure`, which keeps the blank of a large board out of the corners."""
+
+    def __init__(self, variant: Variant) -> None:
+        self._homes = np.unique(variant.first_goal(), return_index=True)[1]  # by class
+        geometry = geometry_for(variant.rows, variant.cols, int(self._homes[0]))
+        self._energy = energy.energy_for(geometry)
+        self._pressure = energy.Pressure(geometry, self._energy)
+
+    def by_cell(self, board: Array, idle: int) -> Array:
+        """What to add to a strain, for each cell of the blank."""
+        self._pressure.balance(self._homes.take(board, mode="clip").astype(np.uint16), idle)
+        return self._energy.pressure // energy.UNIT
+
+
 def search(
-    variant: Variant, board: Array, blank: int, judge: Score, upper: int, pace: Pace, budget: Budget
+    variant: Variant,
+    board: Array,
+    blank: int,
+    judge: Score,
+    upper: int,
+    pace: Pace,
+    budget: Budget,
+    steering: Steering | None = None,
 ) -> Array:
     """The steps to the goal, in fewer than `upper` moves. Failing that, to the best board seen."""
     narrowest = max(FEWEST_TILES // variant.cells, 1)
     widest = min(MOST_TILES // variant.cells, WIDEST)
     layer, blanks, came_from = board[None], np.array([blank]), np.array([NO_CELL])
     seen = np.zeros(min(SEEN_A_BOARD * max(pace.width(upper), 1 << 10), MOST_SEEN), np.int64)
+    pressure = np.zeros(variant.cells, np.int64)
     history: list[tuple[Array, Array]] = []
     least, best_depth, best, patience = np.inf, 0, 0, PATIENCE + 2 * (variant.rows + variant.cols)
     while len(history) < min(upper - 1, best_depth + patience):
@@ -59,8 +83,11 @@ def search(
         width = min(max(pace.width(upper - len(history)), narrowest), widest)
         whose, cells = moves.targets(variant, blanks, came_from)
         scores, pace.boards = judge(layer, blanks, whose, cells), pace.boards + len(layer)
-        hopeful = np.argpartition(scores, min(2 * width, len(scores) - 1))[: 2 * width]
-        hopeful = hopeful[np.argsort(scores[hopeful], kind="stable")]
+        if steering and len(history) % LEG == 0:
+            pressure = steering.by_cell(layer[0], len(history) - best_depth)
+        ranks = scores + pressure[cells]
+        hopeful = np.argpartition(ranks, min(2 * width, len(ranks) - 1))[: 2 * width]
+        hopeful = hopeful[np.argsort(ranks[hopeful], kind="stable")]
         children = moves.slid(layer, whose[hopeful], blanks, cells[hopeful], variant.cols)
         is_new = np.zeros(len(children), np.bool_)
         if not _mark_new(children, seen, width, is_new):
@@ -103,7 +130,7 @@ def by_strain(variant: Variant) -> Score:
     for axis, coordinates in enumerate([geometry.row, geometry.col]):
         np.minimum.at(box[:, axis, 0], goal[named], coordinates[named])
         np.maximum.at(box[:, axis, 1], goal[named], coordinates[named])
-    by_gap = np.rint(UNIT * np.arange(variant.rows) ** POWER).astype(np.int64)
+    by_gap = np.rint(UNIT * np.arange(variant.rows) ** energy.POWER).astype(np.int64)
     home = variant.goal.index(0) if 0 in variant.goal else NO_CELL
     strain = Strain(goal, box, by_gap, free, home, 1 if variant.is_multi else PULL)
 
