@@ -21,11 +21,11 @@ NOTATIONS = ("blank", "tile", "numbers", "compact")
 
 _OPPOSITE = str.maketrans("UDLR", "DURL")
 _RUN = re.compile(r"(.)\1+")
-_WITH_DIRECTION = rf"(?P<tile>[0-9]+)[ :]*(?:(?P<way>{DIRECTION})%s)(?![a-z])|\S+"
+_WITH_DIRECTION = rf"([0-9]+)[ :]*(?:({DIRECTION})|(%s))(?![a-z])|\S+"  # a tile, a way, a run
 _TILE_MOVE = {
-    SINGLE: re.compile(_WITH_DIRECTION % "", re.IGNORECASE),
+    SINGLE: re.compile(_WITH_DIRECTION % "(?!)", re.IGNORECASE),  # which nothing matches
     # `2LL` is the tile 2 that stands two cells from the blank, and slides left.
-    MULTI: re.compile(_WITH_DIRECTION % "|(?P<run>U+|D+|L+|R+)", re.IGNORECASE),
+    MULTI: re.compile(_WITH_DIRECTION % "U+|D+|L+|R+", re.IGNORECASE),
 }
 _BLANK = re.compile(r"\b(?:x|none|null)\b|_+", re.IGNORECASE)
 _CAPTION = re.compile(r"[a-z]{2,}(?: *#?[0-9]+ *(?:[:.)]|$))?", re.IGNORECASE | re.MULTILINE)
@@ -66,13 +66,17 @@ class _Board:
 
     def moves_of(self, tile: str, reach: int) -> list[str]:
         """The moves of at most `reach` steps whose farthest tile has this number."""
-        row, col = divmod(self.blank, self.cols)
-        rooms = row, self.rows - 1 - row, col, self.cols - 1 - col
-        moves: list[str] = []
-        for (letter, shift), room in zip(self.shifts.items(), rooms, strict=True):
-            for steps in range(1, min(room, reach) + 1):
-                if self.tiles[self.blank + steps * shift] == tile:
-                    moves.append(letter * steps)
+        tiles, blank, cols = self.tiles, self.blank, self.cols
+        col, moves = blank % cols, []
+        for steps in range(1, reach + 1):
+            if (above := blank - steps * cols) >= 0 and tiles[above] == tile:
+                moves.append("U" * steps)
+            if (below := blank + steps * cols) < len(tiles) and tiles[below] == tile:
+                moves.append("D" * steps)
+            if steps <= col and tiles[blank - steps] == tile:
+                moves.append("L" * steps)
+            if col + steps < cols and tiles[blank + steps] == tile:
+                moves.append("R" * steps)
         return moves
 
 
@@ -112,19 +116,19 @@ def opposite(directions: str) -> str:
 def from_numbers(moved: str, board: str, metric: str) -> tuple[str, str]:
     """The blank's directions as far as the tiles can move, and why the next one cannot."""
     played = _Board(board)
-    counts = Counter(tile for tile in played.tiles if tile != "0")
-    reach = max(played.rows, played.cols) if metric == MULTI else 1
+    counts = Counter(played.tiles)
+    reach = max(played.rows, played.cols) - 1 if metric == MULTI else 1
     room = MOST_MOVES_A_CHARACTER * len(moved) + 2 * reach
     made: list[str] = []
     for written in _TILE_MOVE[metric].finditer(moved):
-        tile, way, run = written["tile"] or written[0], written["way"], written.lastgroup == "run"
+        tile, way, run = written.groups("")
+        tile, ways = tile or written[0], (way[:1] or run).upper()
         if (number := tile.lstrip("0")) not in counts:
             return "".join(made), f"{tile[:20]!r} is not a tile of this board"
-        ways = (written["run"] if run else way[0] if way else "").upper()
         moves = played.moves_of(number, 1)
         if reach > 1 and not (moves and (counts[number] == 1 or opposite(ways) in moves)):
             moves = played.moves_of(number, reach)
-        meant = _meant(moves, opposite(ways))
+        meant = _meant(moves, opposite(ways)) if ways else moves
         if len(meant) != 1:
             return "".join(made), _why_not(tile[-20:], ways, moves, meant, metric)
         if (room := room - len(meant[0])) < 0:
@@ -138,7 +142,7 @@ def _meant(moves: list[str], letters: str) -> list[str]:
     """Those that the blank's letters may stand for. One letter may be short for a whole slide."""
     if letters in moves:
         return [letters]
-    return [move for move in moves if letters in ("", move[0])]
+    return [move for move in moves if move[0] == letters]
 
 
 def _why_not(tile: str, ways: str, moves: list[str], meant: list[str], metric: str) -> str:
