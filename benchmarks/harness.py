@@ -62,6 +62,11 @@ def seconds(work: Callable[[], object], clock: Callable[[], float] = time.perf_c
     return clock() - start
 
 
+def command_seconds(work: Callable[[], object]) -> float:
+    """The CPU time of the processes that it runs."""
+    return seconds(work, lambda: os.times().children_user + os.times().children_system)
+
+
 def puzzlemill(*arguments: object, env: Mapping[str, str] | None = None) -> str:
     """Run the real command, and return what it printed."""
     command = [*COMMAND, *map(str, arguments)]

@@ -8,14 +8,12 @@
 
 import json
 import math
-import os
 import time
-from collections.abc import Callable
 
 import numpy as np
 
 from benchmarks import peer_solver
-from benchmarks.harness import Bench, puzzlemill, seconds
+from benchmarks.harness import Bench, command_seconds, puzzlemill, seconds
 from puzzlemill.solvers.answers import Answers
 from puzzlemill.solvers.budget import DEFAULT_TIME_LIMIT, Budget
 from puzzlemill.solvers.columns import Array
@@ -30,7 +28,7 @@ MANY_BOARDS = 10_000
 
 
 def run(bench: Bench) -> None:
-    boards = _random_boards(BLANK_FIRST, 5 if bench.quick else 1000)
+    boards = random_boards(BLANK_FIRST, 5 if bench.quick else 1000)
     if bench.quick:
         bench.figure("random 4x4", [_timed(boards, BLANK_FIRST)[0]], unit="s")
         return
@@ -55,7 +53,7 @@ def _against_peer(bench: Bench) -> None:
     options = "--no-store", "--workers", 1, "--goal", "blank-first", "--to", "jsonl"
     searches, commands, reports = [], [], []
     for seed in range(1, bench.repeats() + 1):
-        boards = _random_boards(BLANK_FIRST, MANY_BOARDS, seed)
+        boards = random_boards(BLANK_FIRST, MANY_BOARDS, seed)
         path.write_text("".join(json.dumps({"board": board}) + "\n" for board in boards.tolist()))
         commands.append(seconds(lambda: puzzlemill("solve", path, *options)))
         spent, answers = _timed(boards, BLANK_FIRST)
@@ -77,7 +75,7 @@ def _other_goals_and_shapes(bench: Bench, usual: Array) -> None:
     goals |= {f"{r}x{c}": _goal("blank-last", r, c) for r, c in [(3, 5), (2, 7), (2, 8)]}
     for name, goal in goals.items():
         catalog.build(*goal.shape, text_of(goal.ravel().tolist(), goal.shape[1]), Budget())
-        boards, ours, baseline = _random_boards(goal, len(usual)), [], []
+        boards, ours, baseline = random_boards(goal, len(usual)), [], []
         for _ in range(bench.repeats()):
             ours.append(_timed(boards, goal)[0])
             baseline.append(_timed(usual, BLANK_FIRST)[0])
@@ -87,7 +85,7 @@ def _other_goals_and_shapes(bench: Bench, usual: Array) -> None:
 def _building(bench: Bench) -> None:
     name, folder = "building the 4x4 tables, CPU time", bench.scratch / "tables"
     env = {"PUZZLEMILL_TABLES": str(folder)}
-    ours = _command_seconds(lambda: puzzlemill("tables", "build", "4x4", env=env))
+    ours = command_seconds(lambda: puzzlemill("tables", "build", "4x4", env=env))
     megabytes = sum(path.stat().st_size for path in folder.iterdir()) / 1e6
     bench.figure("size of the 4x4 tables", [megabytes], at_most=1000, unit="MB")
     if "fifteen" not in bench.peers:
@@ -98,11 +96,7 @@ def _building(bench: Bench) -> None:
         fresh = {"TMPDIR": str(bench.scratch)}
         peer_solver.ask(bench.peers["fifteen"], BLANK_FIRST[None], bench.scratch, fresh)
 
-    bench.ratio(name, [ours], [_command_seconds(ask) - _command_seconds(ask)], at_most=8)
-
-
-def _command_seconds(work: Callable[[], object]) -> float:
-    return seconds(work, lambda: os.times().children_user + os.times().children_system)
+    bench.ratio(name, [ours], [command_seconds(ask) - command_seconds(ask)], at_most=8)
 
 
 def _timed(boards: Array, goal: Array) -> tuple[float, Answers]:
@@ -111,7 +105,7 @@ def _timed(boards: Array, goal: Array) -> tuple[float, Answers]:
     return time.process_time() - start, answers
 
 
-def _random_boards(goal: Array, count: int, seed: int = 0) -> Array:
+def random_boards(goal: Array, count: int, seed: int = 0) -> Array:
     tiles = np.tile(np.arange(goal.size, dtype=np.uint16), (3 * count + 100, 1))
     boards = np.random.default_rng(seed).permuted(tiles, axis=1).reshape(-1, *goal.shape)
     return boards[solvable(boards, goal)][:count]

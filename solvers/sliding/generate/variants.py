@@ -228,14 +228,10 @@ class BoardSampler(Sampler):
     def _from_table(self, depth: int) -> Source:
         loaded = table.load(self._variant, Budget())
         places = np.flatnonzero(loaded.entries >> table.FLAG_BITS == depth % table.WRAP)
+        there_are = len(places) * math.factorial(min(len(self._unnamed), MOST_CELLS))
 
         def source(count: int) -> Array:
-            takes_all = count >= len(places) and len(self._unnamed) < 2
-            picks = (
-                self._rng.permutation(len(places))
-                if takes_all
-                else below(self._rng, len(places), count)
-            )
+            picks = below(self._rng, len(places), min(count, 2 * there_are))
             boards = lookup.boards_at(loaded, self._variant, places[picks])
             return self._for_user(boards[lookup.depths(loaded, boards) == depth])
 
