@@ -52,7 +52,7 @@ def test_on_a_worker(source, postgres_url, start_worker):
     assert found(cli("solve", source[0], *OPTIONS, expect=3)) == source[1]
 
 
-def test_a_stored_proof_and_a_shared_search_get_their_fields_too(monkeypatch):
+def test_a_stored_proof_and_a_shared_search_get_their_fields_too(monkeypatch, caplog):
     from puzzlemill.solvers.sliding import provers
     from puzzlemill.worker import proof_cache, turn
 
@@ -69,5 +69,5 @@ def test_a_stored_proof_and_a_shared_search_get_their_fields_too(monkeypatch):
         for _ in range(2):
             (batch := mill.submit([one_line(board, 4)], **options)).wait()
             results += batch.results()
-        assert batch.stats().reused == 1
+    assert "batch 2 reused 1 stored proof" in caplog.text
     assert [(one.answer, one.solution_count, one.next_moves) for one in results] == [expected] * 3

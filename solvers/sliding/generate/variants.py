@@ -140,7 +140,9 @@ class LineSampler(Sampler):
         )
 
     def _displaced(self, count: int) -> Array:
-        solved = self._shuffled(self._solved, np.flatnonzero(self._goal == ANY), count)
+        free = np.flatnonzero(self._goal == ANY)
+        count = min(count, 4 * self._goal.size * math.factorial(min(len(free), MOST_CELLS)))
+        solved = self._shuffled(self._solved, free, count)
         cells = below(self._rng, self._goal.size, count)
         return moves.slid(solved, np.arange(count), solved.argmin(axis=1), cells, self._goal.size)
 
