@@ -29,6 +29,9 @@ from puzzlemill.worker.presence import CHORE_SECONDS, Presence, is_running
 # A stall is counted in rounds of chores, so that an outage or a freeze adds nothing to it.
 STARTING_ROUNDS = 30  # a new pool imports a good deal before it takes its first task
 SPARE_ROUNDS = 8  # beyond a lease, which is how long a frozen worker can hold the others up
+# Rounds that pass before it looks at its leases again: if all its slots were busy, and if some were
+# idle with no work waiting. A steward never rests, so a small cluster is as alert as can be.
+BUSY_REST, IDLE_REST = 3, 1
 LEAVING_SECONDS = 5
 FAILED_STARTS = 3  # pools in a row that exit with an error before they lease anything
 
@@ -59,7 +62,8 @@ class Supervisor:
         self._broker_seen_at = 0.0
         self._stalled_rounds = 0
         self._failed_starts = 0
-        self._tokens: set[str] = set()  # of its leases, at the last look
+        self._held: dict[str, int] = {}  # its leases at the last look, as `held_by` gives them
+        self._rest = 0  # rounds until the next look
         self._wanted = 0  # messages for its idle slots
         self._error: BaseException | None = None
 
@@ -122,7 +126,7 @@ class Supervisor:
             upgrade.migrate(self._database)
         if self._presence.attend() or self._builder or self._sizes:
             self._tend_builder()
-        if not self._sizes:
+        if not (self._sizes or self._rests()):
             self._tend_pool()
         self._presence.finish_deletes()
 
@@ -133,10 +137,19 @@ class Supervisor:
             self._broker.wake(wanted - self._broker.depth())
             self._broker_seen_at = time.monotonic()
 
+    def _rests(self) -> bool:
+        """The death of the pool, or of a child that held a lease, ends a rest at once."""
+        self._rest -= 1
+        if self._rest < 0 or self._presence.is_steward or not self._pool:
+            return False
+        return self._pool.poll() is None and all(map(_exists, self._held.values()))
+
     def _tend_pool(self) -> None:
         held = workers.held_by(self._database, self._name)
         idle = self._slots - len(held)
         self._wanted = wanted = idle > 0 and leases.waiting_for(self._database, self._name, idle)
+        has_new_lease, self._held = bool(held.keys() - self._held.keys()), held
+        self._rest = BUSY_REST if idle <= 0 else 0 if wanted else IDLE_REST
         if self._pool is None:
             self._restart_pool()
         elif self._pool.poll() is not None:
@@ -144,7 +157,7 @@ class Supervisor:
             if self._failed_starts >= FAILED_STARTS:
                 raise Unusable("the worker's pool cannot start, for the cause logged above")
             self._restart_pool("the pool died", crashed=True)
-        elif self._is_stalled(set(held), wanted > 0):
+        elif self._is_stalled(has_new_lease, wanted > 0):
             self._restart_pool("a slot is free and work waits, but none was taken")
         else:
             for pid in held.values():
@@ -152,9 +165,8 @@ class Supervisor:
                 if is_dead and workers.record_death(self._database, self._name, pid):
                     log.warning("worker=%s process %d died holding a chunk", self._name, pid)
 
-    def _is_stalled(self, tokens: set[str], could_lease: bool) -> bool:
+    def _is_stalled(self, has_new_lease: bool, could_lease: bool) -> bool:
         """Judged by its leases, because a stuck pool still answers pings."""
-        has_new_lease, self._tokens = tokens - self._tokens, tokens
         if has_new_lease:
             self._stalled_rounds = self._failed_starts = 0
         elif could_lease and time.monotonic() - self._broker_seen_at < 3 * CHORE_SECONDS:
@@ -201,6 +213,15 @@ class Supervisor:
         leaving.start()
         leaving.join(LEAVING_SECONDS)
         log.info("worker=%s stopped", self._name)
+
+
+def _exists(pid: int) -> bool:
+    """Far cheaper than `is_running`, but true of a dead child until the pool has reaped it."""
+    try:
+        os.kill(pid, 0)
+    except OSError:
+        return False
+    return True
 
 
 def _start_pool(database: Database, name: str, slots: int) -> subprocess.Popen[bytes]:

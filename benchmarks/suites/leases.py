@@ -118,10 +118,12 @@ def _costs(
         _, seconds, *times = np.subtract(after, before)
         idle = 1000 * sum(times) / seconds / count
         bench.figure(f"{count} workers, idle: CPU time of each", [idle], unit="ms a second")
-        if batch.status().done == sizes.chunks or not all(one.is_alive() for one in workers):
-            raise RuntimeError("the figures are void: the batch ran out, or a worker stopped")
         faults = [line for line in log.read_text().splitlines() if " INFO " not in line]
-    print(f"{count} workers: {len(faults)} faults logged", *faults[:3], sep="\n  ")
+        print(f"{count} workers: {len(faults)} lines of faults logged", *faults[:20], sep="\n  ")
+        if batch.status().done == sizes.chunks:
+            raise RuntimeError("the figures are void, since the batch ran out")
+        if stopped := sum(not worker.is_alive() for worker in workers):
+            raise RuntimeError(f"the figures are void, since {stopped} worker(s) stopped")
     return costs
 
 
@@ -199,7 +201,7 @@ class _ThreadPool:
         """It is still running."""
 
     def _consume(self, redis: Redis) -> None:
-        client = Client.from_url(redis.url, socket_timeout=None)
+        client = Client.from_url(redis.url, socket_timeout=None, socket_connect_timeout=None)
         while True:
             client.brpop([broker.QUEUE])
             pool.work.run()

@@ -1,5 +1,8 @@
 """What lets one PostgreSQL server carry hundreds of slots."""
 
+import subprocess
+from types import SimpleNamespace
+
 import psycopg
 import pytest
 
@@ -7,7 +10,7 @@ import puzzlemill
 from puzzlemill.models.database import Database
 from puzzlemill.models.queue import leases, workers
 from puzzlemill.models.queue.leases import Holder
-from puzzlemill.worker import chunker
+from puzzlemill.worker import chunker, supervisor
 from puzzlemill.worker.slot import Slot
 from tests.batches.samples import small_boards
 from tests.servers import compose_settings, until
@@ -73,6 +76,22 @@ def test_a_worker_reads_no_more_rows_for_the_leases_of_others(database):
 
     few = rows_of_a_round(8)
     assert 0 < rows_of_a_round(SLOTS - 8) <= few
+
+
+def test_a_busy_worker_rests_until_its_child_dies(mill, monkeypatch):
+    database, looks, held_by = mill._database, [], workers.held_by
+    monkeypatch.setattr(workers, "stewards", lambda _: ["three", "other", "workers"])
+    monkeypatch.setattr(workers, "held_by", lambda *whose: looks.append(1) or held_by(*whose))
+    monkeypatch.setattr(supervisor, "_start_pool", lambda *_: SimpleNamespace(poll=lambda: None))
+    worker = supervisor.Supervisor(database, None, 1)
+    mill.submit(small_boards(1))
+    with subprocess.Popen(["cat"], stdin=subprocess.PIPE) as child:
+        leases.take(database, Holder(worker._name, child.pid))
+        for _ in range(supervisor.BUSY_REST + 2):
+            worker._tend_database()
+        assert len(looks) == 2
+    worker._tend_database()
+    assert leases.take(database, Holder("another", 1)).deaths == 1
 
 
 def test_the_compose_file_has_connections_for_256_workers(postgres_url, broker, start_worker):
