@@ -78,7 +78,8 @@ def test_the_first_malformed_board_is_named(shape, tile, dtype, monkeypatch):
         (([SOLVED, [[1, 2, 3], [4, 5, None]]],), "index 1 holds something that is not a tile"),
         (([SOLVED], "spiral"), "the goal must be"),
         (([SOLVED], "1 2/3 0"), "the goal must be"),
-        (([SOLVED], "1 1 3/4 5 0"), "the goal holds 1 twice"),
+        (([SOLVED], "1 1 3/4 5 0"), "the goal has 2 of tile 1, but the board has only 1"),
+        (([SOLVED], "1 0 3/4 5 0"), "the goal holds 0 twice"),
         (([SOLVED], "snail", 0), "workers must be at least 1"),
     ],
 )
