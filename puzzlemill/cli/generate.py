@@ -44,22 +44,34 @@ _NUMBERED = re.compile(r"([0-9]{1,18})\.(?:in|out)")
 @click.option("--seed", type=click.IntRange(0), help="The same seed makes the same puzzles.")
 @click.option("--depth", metavar="D|A-B", help="The proven answer: the fewest moves or mirrors.")
 @click.option("--density", type=_FRACTION, help="Grids: a cell's chance of a mirror or a wall.")
-@click.option("--unsolvable", type=_FRACTION, default=0, metavar="FRACTION", help="Of the count.")
+@click.option(
+    "--unsolvable",
+    type=_FRACTION,
+    default=0,
+    metavar="FRACTION",
+    help="The share of the puzzles that are unsolvable.",
+)
 @click.option(
     "--reason",
     metavar="WHY",
-    help="Mazes: why those are unsolvable. With distance, no-way-through or search, neither "
-    "parity nor the distance without walls gives them away. Or parity.",
+    help="Mazes: why those are unsolvable: parity, distance, no-way-through or search. With the "
+    "last three, neither parity nor the distance without walls gives them away.",
 )
 @click.option("--one-solution", is_flag=True, help="Boards: only those with one optimal solution.")
 @click.option("--extremes", is_flag=True, help="The kind's extreme cases, not random puzzles.")
 @rule_options(numbers_may_be_ranges=True)
-@click.option("--sort", type=click.Choice(SORTS), help="Rising, instead of shuffled.")
+@click.option("--sort", type=click.Choice(SORTS), help="Write in rising order, not shuffled.")
 @workers_option
-@click.option("--to", type=click.Choice(_EXTENSIONS), help="[default: jsonl]")
-@click.option("-o", "--output", metavar="FILE", help="Write to this file, by its extension.")
-@click.option("--out-dir", metavar="FOLDER", help="Write 1.in, 2.in, ... in the judges' text.")
-@click.option("--layout", type=click.Choice(list(_LAYOUTS)), help="Write this judge's own input.")
+@click.option("--to", type=click.Choice(_EXTENSIONS), help="The output format.  [default: jsonl]")
+@click.option(
+    "-o", "--output", metavar="FILE", help="Write to this file, in the format of its extension."
+)
+@click.option(
+    "--out-dir", metavar="FOLDER", help="Write a judge's input files 1.in, 2.in, ... here."
+)
+@click.option(
+    "--layout", type=click.Choice(list(_LAYOUTS)), help="Write this judge's input format."
+)
 @click.option("--per-file", type=_COUNT, metavar="N", help="Puzzles in each .in.  [default: 1]")
 @click.option("--append", is_flag=True, help="Number the .in files on from the folder's last.")
 def generate(

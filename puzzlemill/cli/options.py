@@ -121,13 +121,13 @@ batch_options = stacked(
         default=0,
         callback=checked_by(checks.priority),
         metavar="N",
-        help="Higher goes first.  [default: 0]",
+        help="A batch of higher priority is worked first.  [default: 0]",
     ),
     click.option(
         "--key",
         callback=checked_by(checks.key),
         metavar="K",
-        help="The same key and input again give the same batch.",
+        help="Makes the command safe to repeat: the same key and input give the same batch.",
     ),
 )
 
@@ -142,11 +142,13 @@ def rule_options(numbers_may_be_ranges: bool = False) -> Decorator:
             flag = rule.option(not rule.default)
             return click.option(flag, is_flag=True, default=None, help=meaning)
         if rule.type is int and numbers_may_be_ranges:
-            return click.option(flag, metavar=f"{rule.metavar or 'N'}|A-B", help=rule.help)
+            # The rule's own help may offer its `null_word`, which no range takes.
+            noun = next(kind.noun for kind in KINDS.values() if rule in kind.rules)
+            meaning = f"The {rule.name} of {noun}, or a range to draw it from."
+            return click.option(flag, metavar=f"{rule.metavar or 'N'}|A-B", help=meaning)
         if rule.null_word:
             return click.option(flag, metavar=f"{rule.metavar}|{rule.null_word}", help=rule.help)
-        takes_files = rule in goal_rules() and not numbers_may_be_ranges
-        meaning = rule.help + " A file may hold that board." * takes_files
+        meaning = rule.help + " A file may hold that board." * (rule in goal_rules())
         return click.option(flag, type=rule.type, metavar=rule.metavar, help=meaning)
 
     return stacked(*map(option_for, all_rules().values()))
@@ -155,13 +157,15 @@ def rule_options(numbers_may_be_ranges: bool = False) -> Decorator:
 reading_options = bundled(
     "reading",
     checks.read_options,
-    click.option("--kind", type=click.Choice(KINDS), help="Instead of the detected kind."),
-    click.option("--format", type=click.Choice(list(FORMATS)), help="Instead of the detected one."),
+    click.option("--kind", type=click.Choice(KINDS), help="The kind, in place of detecting it."),
+    click.option(
+        "--format", type=click.Choice(list(FORMATS)), help="The format, in place of detecting it."
+    ),
     click.option("--size", metavar="RxC", help="The shape of flat boards, such as 3x4."),
     click.option("--column", metavar="NAME", help="The column or field that holds the puzzle."),
     click.option("--goal-column", metavar="NAME", help="The column or field that holds the goal."),
     click.option("--pairs", is_flag=True, help="Boards come in twos: a start, then its goal."),
-    click.option("--encoding", metavar="NAME", help="Instead of the detected text encoding."),
+    click.option("--encoding", metavar="NAME", help="The text's encoding, in place of guessing."),
     rule_options(),
     click.option("--strict", is_flag=True, help="A record that needs a repair is invalid."),
 )
