@@ -43,7 +43,8 @@ NOWHERE = 1 << 20  # a cell after all others
 PRUNING_DEPTH = 10  # of the automaton that refuses redundant runs of single moves
 
 # ON_START and ON_END say for how many moves the path agrees with each end of the range.
-DEPTH, NODES, ON_START, ON_END = range(4)
+# MIDWAY is 1 if the search paused between two children of the path's last node.
+DEPTH, NODES, ON_START, ON_END, MIDWAY = range(5)
 PAST = -1
 # For each node of the path: the blank's cell, the lowest and highest cell that it may still go to,
 # a bit for each cell that the tables allow, the axes that it may take, the automaton's state.
@@ -104,7 +105,7 @@ class VariantProver:
         if heuristic.sort != NO_TABLES:
             codes[0, self._blank] = (heuristic.weights[self._tiles] * heuristic.factors).sum(axis=0)
         limits = self._cells_of(part.start), self._cells_of(part.end)
-        state, addresses = np.zeros(4, np.int64), np.empty_like(heuristic.weights)
+        state, addresses = np.zeros(5, np.int64), np.empty_like(heuristic.weights)
         self._walk = Walk(self._tiles.copy(), path, codes, addresses, state, *limits)
         self._moving = Transport(*self._transport[:3], *map(np.copy, self._transport[3:]))
         self._part, self._outcome = part, PAUSED
@@ -121,10 +122,10 @@ class VariantProver:
         return steps_between(self._walk.path[: self._part.bound + 1, BLANK], self._variant.cols)
 
     def position(self) -> tuple[str, int]:
-        depth, nodes = self._walk.state[[DEPTH, NODES]].tolist()
+        depth, nodes, midway = self._walk.state[[DEPTH, NODES, MIDWAY]].tolist()
         if self._outcome == EXHAUSTED:
             return self._part.end, nodes
-        digits = self._walk.path[1 : depth + 1, BLANK, None] >> self._shifts() & 3
+        digits = self._walk.path[1 : depth + midway + 1, BLANK, None] >> self._shifts() & 3
         return max((digits + ord("0")).astype(np.uint8).tobytes().decode(), self._part.start), nodes
 
     def deepen(self, work: int, ceiling: int = NOWHERE**2) -> Array | None:
@@ -172,11 +173,14 @@ def _automaton(rows: int, cols: int, depth: int) -> tuple[Array, Array]:
 def _search(
     problem: Problem, heuristic: Heuristic, transport: Transport, walk: Walk, bound: int, work: int
 ) -> int:
-    """It starts, and pauses, on a node that it has reached but not yet looked at."""
+    """It starts, and pauses, on a node that it has reached but not yet looked at.
+
+    Without tables it may also pause before a child: along a long line, trying all takes seconds.
+    """
     depth, nodes = walk.state[DEPTH], walk.state[NODES]
     on_start, on_end = walk.state[ON_START], walk.state[ON_END]
     node, outcome = beyond(pointer(walk.path), depth * FIELDS), PAUSED
-    has_tables, is_new = heuristic.sort != NO_TABLES, True
+    has_tables, is_new = heuristic.sort != NO_TABLES, walk.state[MIDWAY] == 0
     while True:
         if is_new:
             if depth == bound and _is_goal(problem, walk, node[BLANK]):
@@ -204,6 +208,9 @@ def _search(
             depth, node = depth - 1, beyond(node, -FIELDS)
             _slide(problem, transport, walk, blank, node[BLANK], has_tables)
             continue
+        if not has_tables and work <= 0:
+            node[FIELDS + BLANK] = target  # for `position`
+            break
         node[FIRST] = target + 1
         axis = _slide(problem, transport, walk, blank, target, has_tables)
         if not has_tables:
@@ -220,7 +227,7 @@ def _search(
         if heuristic.sort == ADDITIVE:
             move = (target >= blank - 1) + (target > blank) + (target > blank + 1)
             node[RUN] = pointer(problem.automaton)[4 * (run >> STATE_SHIFT) + move]
-    walk.state[DEPTH], walk.state[NODES] = depth, nodes
+    walk.state[DEPTH], walk.state[NODES], walk.state[MIDWAY] = depth, nodes, not is_new
     walk.state[ON_START], walk.state[ON_END] = on_start, on_end
     return outcome
 
