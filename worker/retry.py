@@ -106,4 +106,6 @@ def _better(old: Answer, new: Answer) -> Answer:
         best = new
     bound = max(old.lower_bound, new.lower_bound)
     proven = best.status == Status.SOLVED and bound == best.answer
-    return best._replace(lower_bound=bound, message="" if proven else best.message)
+    # A message about the lack of a proof is outdated. One that came with the proof is not.
+    is_outdated = proven and best.lower_bound != best.answer
+    return best._replace(lower_bound=bound, message="" if is_outdated else best.message)

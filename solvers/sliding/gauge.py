@@ -33,6 +33,7 @@ from puzzlemill.solvers.sliding.variants.variant import Variant, are_goals
 
 WORK_A_CALL = 1 << 20  # of a kernel on pattern tables, so that a cancel is heard
 WIDEST_GAP = 16  # from a large board's first estimate to its limit; a wider one repays its tables
+SETUP_SECONDS, SETUP_SECONDS_A_CELL = 2e-4, 1e-7  # roughly, to make ready one board's search
 
 
 class OutOfTime(Exception):
@@ -65,6 +66,10 @@ class Gauge:
         if self._seconds < 0:
             raise OutOfTime
 
+    def _spend_on_setup(self) -> None:
+        """Most boards need no search beyond their first estimate, so this is most of their time."""
+        self.spend(SETUP_SECONDS + SETUP_SECONDS_A_CELL * self.variant.cells)
+
     def _of_variant(self, boards: Array, limits: Array, are_floors: bool) -> Array:
         variant, depths = self.variant, np.zeros(len(boards), np.int64)
         rows = np.flatnonzero(~are_goals(variant, boards))
@@ -74,6 +79,7 @@ class Gauge:
                 floors = limits[rest] if are_floors else None
                 depths[rest] = variant_lookup.depths(loaded, boards[rest], floors)
                 break
+            self._spend_on_setup()
             tables = variant_catalog.tables_for(variant, self._budget)
             prover, limit = VariantProver(variant, boards[row], tables), int(limits[row])
             first = max(prover.estimate, limit * are_floors)
@@ -99,6 +105,7 @@ class Gauge:
             depths[rows] = self._on_patterns(homes[rows], floors[rows], limits[rows])
             return depths
         for at in rows.tolist():
+            self._spend_on_setup()
             prover: provers.Prover = ManhattanProver(frame, homes[at])
             limit = int(limits[at])
             if limit - prover.estimate > WIDEST_GAP and catalog.tier(frame):

@@ -26,14 +26,17 @@ from puzzlemill.solvers.sliding.variants.moves import NO_CELL
 from puzzlemill.solvers.sliding.variants.variant import Group, are_multi, groups_in
 
 MOST_SOLUTIONS = 9e18  # a database's integer holds a little more
-MOST_TILES = 1 << 27  # in the boards of one layer
+MOST_TILES = 1 << 26  # in the boards of one layer of a count
+TILES_AT_ONCE = 1 << 22  # in the boards that are made and measured together
 SECONDS_A_TILE = 2e-8  # roughly, to make and compare such boards
 TILES_TOGETHER, SECONDS_TOGETHER = 1 << 16, 0.1  # of the boards that are worked at once
 LEAST_SECONDS = 1.0  # for those together, and for one board whose time limit is used up
+PIECES = 8  # into which boards are divided that ran out of time together
 LONGEST_TURN = 3.0  # seconds, after which the other boards are handed back
 MOST_LETTERS = 1_000_000  # of one board's next moves
 
 TOO_LATE = "its optimal moves were not all found in time"
+COUNTED_TOO_LATE = "its optimal solutions were not all counted in time"
 TOO_MANY = "it has too many optimal solutions to count"
 
 
@@ -78,10 +81,19 @@ def _following(layer: Layer, left: Array, gauge: Gauge, known: Array | None = No
     """`left` is by owner: the moves from these boards to the goal."""
     whose, cells = moves.targets(gauge.variant, layer.blanks, layer.came_from)
     goes_on = left[layer.owners[whose]] > 0
-    whose, cells = whose[goes_on], cells[goes_on]
-    if (tiles := len(whose) * gauge.variant.cells) > MOST_TILES:
-        raise OutOfTime
-    gauge.spend(tiles * SECONDS_A_TILE)
+    whose, cells, size = whose[goes_on], cells[goes_on], TILES_AT_ONCE // gauge.variant.cells
+    parts = [
+        _optimal_among(layer, whose[at : at + size], cells[at : at + size], left, gauge, known)
+        for at in range(0, max(len(whose), 1), size)
+    ]
+    return parts[0] if len(parts) == 1 else Layer(*map(np.concatenate, zip(*parts, strict=True)))
+
+
+def _optimal_among(
+    layer: Layer, whose: Array, cells: Array, left: Array, gauge: Gauge, known: Array | None
+) -> Layer:
+    """After those of these moves that are optimal."""
+    gauge.spend(len(whose) * gauge.variant.cells * SECONDS_A_TILE)
     boards = moves.slid(layer.boards, whose, layer.blanks, cells, gauge.variant.cols)
     is_optimal = np.zeros(len(whose), np.bool_) if known is None else cells == known[whose]
     asked = np.flatnonzero(~is_optimal)
@@ -96,6 +108,8 @@ def _counts(layer: Layer, depths: Array, gauge: Gauge) -> Array:
     """From the first layer on. NONE where they are too many."""
     counts, rough, left = (depths == 0).astype(np.int64), np.zeros(len(depths)), depths - 1
     while len(layer.owners):
+        if layer.boards.size > MOST_TILES:
+            raise OutOfTime
         arrived = left[layer.owners] == 0
         np.add.at(counts, layer.owners[arrived], layer.ways[arrived])
         np.add.at(rough, layer.owners[arrived], layer.rough_ways[arrived])
@@ -117,8 +131,15 @@ def _merged(layer: Layer) -> Layer:
     return merged._replace(ways=ways, rough_ways=np.minimum(rough, MOST_SOLUTIONS))
 
 
-def solution_counts(group: Group, depths: Array, gauge: Gauge) -> Array:
-    return _counts(first_layer(group, depths, (), gauge), depths, gauge)
+def have_one_solution(group: Group, depths: Array, gauge: Gauge) -> Array:
+    """Far less work than a count, since a board is dropped at its first choice of moves."""
+    layer, left = first_layer(group, depths, (), gauge), depths - 1
+    has_one = np.ones(len(depths), np.bool_)
+    while len(layer.owners):
+        has_one &= np.bincount(layer.owners, minlength=len(depths)) < 2
+        layer = Layer(*(column[has_one[layer.owners]] for column in layer))
+        layer, left = _following(layer, left, gauge), left - 1
+    return has_one
 
 
 class _Found(NamedTuple):
@@ -175,9 +196,10 @@ def _work(
                     _of_group(part, answers.take(part.places), counts, budget, found)
                 except OutOfTime:
                     if len(some) > 1:
-                        waiting += np.array_split(some, 2)
+                        waiting += np.array_split(some, min(len(some), PIECES))
                         continue
-                    found.messages[part.places] = TOO_LATE
+                    has_moves = found.next_moves[part.places[0]] != NOT_KNOWN
+                    found.messages[part.places] = COUNTED_TOO_LATE if has_moves else TOO_LATE
                 found.is_done[part.places] = True
                 yield None
 

@@ -87,6 +87,7 @@ def test_the_extremes_hold_the_deepest_board_of_the_metric():
         ("sliding --metric multi --depth 25", "the deepest for these rules has 24"),
         ("sliding --size 4x4 --metric multi --depth 60", "none needs over"),
         ("sliding --size 6x6 --metric multi --depth 30", "too long to prove"),
+        (f"sliding --size 6x6 --goal '1 2 3 4 5 6{'/? ? ? ? ? ?' * 5}' --depth 32", "over 20"),
         ("sliding --size 6x6 --one-solution", "add --depth"),
     ],
 )

@@ -9,16 +9,18 @@ import pytest
 
 import puzzlemill
 from puzzlemill.solvers import kinds, pool
-from puzzlemill.solvers.answers import NONE, NOT_KNOWN, Status
+from puzzlemill.solvers.answers import NONE, NOT_KNOWN, Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.search import Part, Search
 from puzzlemill.solvers.sliding import optimal_moves, provers
 from puzzlemill.solvers.sliding.anytime.pace import Pace
+from puzzlemill.solvers.sliding.gauge import Gauge, OutOfTime
 from puzzlemill.solvers.sliding.goals import ANY
 from puzzlemill.solvers.sliding.variants import additive, attempts, catalog, coarse, table
 from puzzlemill.solvers.sliding.variants import variant as variants
 from puzzlemill.solvers.sliding.variants.ida import VariantProver
+from puzzlemill.worker import retry
 from tests.sliding import reference
 from tests.sliding.reference import after, ordered
 from tests.sliding.rules_reference import (
@@ -320,8 +322,46 @@ def test_a_count_that_runs_out_of_time_is_null_and_spares_the_other_boards(monke
     goal, board = (*"?" * 899, 0), (0, *[1] * 899)
     near = (*[1] * 898, 0, 1)
     late, quick = solve([board, near], goal, 30, "single", FIELDS, Budget(0))
-    assert (late.answer, late.solution_count, late.message) == (58, NONE, optimal_moves.TOO_LATE)
+    assert (late.answer, late.next_moves, late.solution_count) == (58, "D R", NONE)
+    assert late.message == optimal_moves.COUNTED_TOO_LATE
     assert (quick.next_moves, quick.solution_count, quick.message) == ("R", 1, "")
+
+
+def test_a_retry_that_finds_the_proof_still_says_why_it_has_no_count():
+    old = Answers.of([Answer(Status.SOLVED, 60, 50, message="build the tables")])
+    new = Answers.of([Answer(Status.SOLVED, 58, 58, message=optimal_moves.TOO_MANY)])
+    assert retry.best_of(old, new, np.ones(1, np.bool_))[0].message == optimal_moves.TOO_MANY
+
+
+def test_next_moves_are_found_a_few_boards_at_a_time(monkeypatch):
+    boards = list(reference.breadth_first(ordered(2, 3), 3))[:40]
+    boards = np.reshape(boards, (-1, 2, 3))
+    together = puzzlemill.next_moves(boards, metric="multi")
+    monkeypatch.setattr(optimal_moves, "TILES_AT_ONCE", 42)
+    monkeypatch.setattr(optimal_moves, "MOST_TILES", 42)
+    assert together.any()
+    assert (puzzlemill.next_moves(boards, metric="multi") == together).all()
+
+
+def test_setting_up_the_searches_of_a_count_takes_from_its_time():
+    goal = np.roll(np.arange(25, dtype=np.uint16), -1).reshape(5, 5)
+    mapping = variants.mapping_for(goal, goal, is_multi=True)
+    boards = mapping.enter(np.tile(goal.ravel()[::-1], (100, 1)))
+    with pytest.raises(OutOfTime):
+        Gauge(mapping.variant, Budget(), 1e-3).depths(boards, np.zeros(100, np.int64))
+
+
+def test_a_search_along_a_long_line_pauses_between_the_moves_of_one_board():
+    goal = np.array([1, *[ANY] * 1999], np.uint16).reshape(1000, 2)
+    board = np.roll(np.arange(2000, dtype=np.uint16), 1000)
+    mapping = variants.mapping_for(goal, board, is_multi=True)
+    prover = VariantProver(mapping.variant, mapping.enter(board))
+    prover.open(Part(prover.estimate))
+    positions = []
+    for _ in range(5):
+        assert not prover.advance(2)
+        positions.append(prover.position()[0])
+    assert positions == sorted(set(positions))
 
 
 def test_a_long_turn_of_counting_hands_the_other_boards_back(monkeypatch):

@@ -21,7 +21,7 @@ from puzzlemill.solvers.sliding import lines
 from puzzlemill.solvers.sliding.gauge import Gauge
 from puzzlemill.solvers.sliding.generate.walks import DEEPEST, PROVEN_DEPTH, STALLS, WALKERS
 from puzzlemill.solvers.sliding.goals import ANY
-from puzzlemill.solvers.sliding.optimal_moves import solution_counts
+from puzzlemill.solvers.sliding.optimal_moves import have_one_solution
 from puzzlemill.solvers.sliding.variants import lookup, moves, table
 from puzzlemill.solvers.sliding.variants.heuristic import MOST_CELLS
 from puzzlemill.solvers.sliding.variants.variant import Group, mapping_for, sample_board, solvable
@@ -29,6 +29,7 @@ from puzzlemill.solvers.sliding.variants.variant import Group, mapping_for, samp
 SMALL_TABLE = 1 << 24  # entries. Ordinary rules have other tables, so no larger one is built here.
 DEEPEST_MULTI = {(4, 4): 43}  # published, for a blank at home in a corner
 MOST_PATHS = 1e8  # that a proof without tables may have to try
+LOOSE_DEPTH = 20  # in single moves. With many alike or unnamed tiles, the bound prunes little.
 NO_LIMIT = 1 << 30
 BOARDS_A_SLICE = 16
 # A depth is given up after so many rounds in a row that bring no new candidate: of cheap ones,
@@ -72,7 +73,7 @@ class Sampler(ABC):
             boards = boards[self._tried.add(boards, quota.missing)]
             barren = 0 if len(boards) else barren + 1
             if self._request.one_solution and quota.solvable and len(boards):
-                is_kept = self._solution_counts(boards, depth) == 1
+                is_kept = self._have_one_solution(boards, depth)
                 boards, rejected = boards[is_kept], 0 if is_kept.any() else rejected + len(boards)
             yield quota.admit(Drawn(boards, np.full(len(boards), depth)))
 
@@ -106,7 +107,7 @@ class Sampler(ABC):
     def _are_solvable(self, boards: Array) -> Array: ...
 
     @abstractmethod
-    def _solution_counts(self, boards: Array, depth: int) -> Array: ...
+    def _have_one_solution(self, boards: Array, depth: int) -> Array: ...
 
 
 class LineSampler(Sampler):
@@ -129,8 +130,8 @@ class LineSampler(Sampler):
     def _are_solvable(self, boards: Array) -> Array:
         return np.asarray(lines.ends(*self._problems(boards)[:2]).any(axis=1))
 
-    def _solution_counts(self, boards: Array, depth: int) -> Array:
-        return np.asarray(lines.best_shifts(*self._problems(boards))[1].sum(axis=1))
+    def _have_one_solution(self, boards: Array, depth: int) -> Array:
+        return np.asarray(lines.best_shifts(*self._problems(boards))[1].sum(axis=1) == 1)
 
     def _problems(self, boards: Array) -> tuple[Array, Array, Array]:
         return (
@@ -194,9 +195,10 @@ class BoardSampler(Sampler):
             why = f"none needs over {deepest} moves"
         else:
             choices = math.sqrt((variant.rows - 1) * (variant.cols - 1))
-            deepest = (
-                int(math.log(MOST_PATHS, max(choices, 2))) if variant.is_multi else PROVEN_DEPTH
-            )
+            if variant.is_multi:
+                deepest = int(math.log(MOST_PATHS, max(choices, 2)))
+            else:
+                deepest = LOOSE_DEPTH if variant.is_loose else PROVEN_DEPTH
             why = f"under these rules a depth over {deepest} takes too long to prove"
         if span.least > deepest:
             raise Refused(f"no {size} board of depth {span} can be made: {why}")
@@ -205,17 +207,18 @@ class BoardSampler(Sampler):
     def _are_solvable(self, boards: Array) -> Array:
         return solvable(self._variant, self._mapping.enter(boards))
 
-    def _solution_counts(self, boards: Array, depth: int) -> Array:
-        entered, counts = self._mapping.enter(boards), np.empty(len(boards), np.int64)
+    def _have_one_solution(self, boards: Array, depth: int) -> Array:
+        entered, has_one = self._mapping.enter(boards), np.empty(len(boards), np.bool_)
         depths = np.full(len(boards), depth) if depth != NONE else self._depths(entered, NO_LIMIT)
 
         def work(rows: slice) -> None:
-            group = Group(self._variant, self._mapping.letters, counts[rows], entered[rows])
-            counts[rows] = solution_counts(group, depths[rows], self._gauge)
+            places = np.arange(len(boards))[rows]
+            group = Group(self._variant, self._mapping.letters, places, entered[rows])
+            has_one[rows] = have_one_solution(group, depths[rows], self._gauge)
 
         size = WALKERS * BOARDS_A_SLICE if self._uses_table else BOARDS_A_SLICE
         in_slices(work, len(boards), size, self._request.workers)
-        return counts
+        return has_one
 
     def _depths(self, entered: Array, limit: int) -> Array:
         depths = np.full(len(entered), limit)

@@ -51,7 +51,7 @@ def shorten(
     pace, upper, begun = Pace(seconds), length_of(variant, best), ""
     serves = network.serves(variant.rows, variant.cols)
     # With few classes, or many tiles that may end anywhere, fixed homes would waste many moves.
-    is_loose = 4 * len(variant.counts) <= 3 * variant.cells
+    is_loose = variant.is_loose
     if (is_loose and not is_second) or (variant.is_multi and not serves):
         own_pace, judge = Pace(seconds * (1 if serves else BEAM_SHARE)), beam.by_strain(variant)
         begin = _without_spares(variant, board), int(board.argmin())

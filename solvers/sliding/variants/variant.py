@@ -47,6 +47,11 @@ class Variant(NamedTuple):
         return self.is_distinct and not self.is_multi and ANY not in self.goal
 
     @property
+    def is_loose(self) -> bool:
+        """Whether many tiles have a choice of cells, being alike or unnamed."""
+        return 4 * len(self.counts) <= 3 * self.cells
+
+    @property
     def is_halved(self) -> bool:
         """Whether parity rules out half of the boards, which its table then leaves out."""
         return self.is_distinct and self.goal.count(ANY) < 2
