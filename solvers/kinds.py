@@ -300,6 +300,10 @@ class Kind(ABC):
         """Whether the solutions of one puzzle are all of even length, or all of odd."""
         return False
 
+    def counts_runs(self, rules: str) -> bool:
+        """Whether a run of one letter in a solution is a single move."""
+        return False
+
     def after_first_move(self, puzzle: Puzzle, solution: str) -> tuple[Puzzle, str] | None:
         """The puzzle that is left after one move, and the rest of the solution. None if no move
         leaves a puzzle of the same sort."""

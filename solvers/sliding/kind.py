@@ -22,7 +22,7 @@ from puzzlemill.solvers.literals import whole_number
 from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
-from puzzlemill.solvers.sliding.metrics import METRIC_NAMES, SINGLE, first_move, parse_metric
+from puzzlemill.solvers.sliding.metrics import METRIC_NAMES, MULTI, SINGLE, first_move, parse_metric
 from puzzlemill.solvers.sliding.notation import (
     NOTATIONS,
     after_steps,
@@ -206,6 +206,9 @@ class Sliding(Kind):
         """On a chessboard, each single step takes the blank to a square of the other colour."""
         goal = GOAL.of(rules)
         return METRIC.of(rules) == SINGLE and ("?" not in goal or 0 in tiles_of(goal))
+
+    def counts_runs(self, rules: str) -> bool:
+        return METRIC.of(rules) == MULTI
 
     def after_first_move(self, puzzle: Puzzle, solution: str) -> tuple[Puzzle, str]:
         move = first_move(solution, METRIC.of(puzzle.rules))

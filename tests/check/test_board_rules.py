@@ -8,7 +8,7 @@ import pytest
 import puzzlemill
 from puzzlemill.solvers.answers import NONE, Status
 from puzzlemill.worker.verdicts import Truth, of_claim
-from tests.check.running import AT_GOAL, FIVE, UNSOLVABLE, check, run, write_records
+from tests.check.running import AT_GOAL, FIVE, UNSOLVABLE, check, run, write, write_records
 from tests.web.samples import shuffled_board
 
 SLIDE = "0 1 2/4 5 3"
@@ -88,3 +88,18 @@ def test_one_solution_in_python_keeps_the_fields_that_were_asked_for():
         batch.wait()
         found = [(r.verdict, r.solution_count, r.next_moves) for r in batch.results()]
     assert found == [("right", 1, "L"), ("wrong", 2, "D R")]
+
+
+def test_boards_of_alike_tiles_without_spaces_are_not_numbers():
+    write("boards.txt", "1 1 1/2 0 2\n1 1 0/2 2 1\n")
+    write("out.txt", "1\n111202\n111220\n1\n110221\n111220\n")
+    graded = check("boards.txt --goal '1 1 1/2 2 0' --answers out.txt --require moves")
+    assert graded.verdicts == ["right", "right"]
+
+
+def test_a_length_that_counts_the_slides_below_it_belongs_to_them():
+    write("boards.txt", f"{SLIDE}\n{FIVE}\n")
+    write("out.txt", "2\nRRD\n")
+    graded = check("boards.txt --metric multi --answers out.txt --with steps")
+    assert (graded.verdicts[0], graded.rows[0]["steps"]) == ("right", 2)
+    assert "1 answer for 2 puzzles" in graded.stderr

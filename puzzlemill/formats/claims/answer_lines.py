@@ -23,9 +23,12 @@ class AnswerLines:
     """Reads the lines to their end at once, so that their file can be closed.
 
     With `may_alternate`, a number and moves on the next line may answer two different puzzles.
+    With `counts_runs`, a length may count each run of one letter as a single move.
     """
 
-    def __init__(self, lines: Iterable[str], puzzles: int, may_alternate: bool) -> None:
+    def __init__(
+        self, lines: Iterable[str], puzzles: int, may_alternate: bool, counts_runs: bool
+    ) -> None:
         self._copy = tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n")  # noqa: SIM115
         total = last_filled = sentences = paired = runs = 0
         sorts: Counter[LineSort] = Counter()
@@ -38,10 +41,7 @@ class AnswerLines:
                 sorts[sort] += 1
                 paired += sort is LineSort.MOVES and before is LineSort.SOLVED
                 runs += sort is LineSort.MOVES and bool(_LETTER_RUN.fullmatch(line))
-                any_agrees |= sort is LineSort.MOVES and above in (
-                    str(len(line)),
-                    str(len(line.split())),
-                )
+                any_agrees |= sort is LineSort.MOVES and _is_length_of(line, above, counts_runs)
                 sentences += is_sentence(line)
                 is_spaced &= total % 2 == 1
                 last_filled, before, above = total, sort, line
@@ -88,6 +88,12 @@ class AnswerLines:
 
     def _count(self, grouping: Grouping) -> int:
         return sum(1 for _ in grouping(self._lines()))
+
+
+def _is_length_of(moves: str, length: str, counts_runs: bool) -> bool:
+    if length in (str(len(moves)), str(len(moves.split()))):
+        return True
+    return counts_runs and length == str(sum(1 for _ in groupby(filter(str.isalpha, moves))))
 
 
 def _whole_text(lines: Iterator[str]) -> Iterator[str]:

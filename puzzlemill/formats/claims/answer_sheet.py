@@ -1,5 +1,6 @@
 """One `--answers` path: a file with a line for every puzzle, or a file for each input."""
 
+import re
 import sys
 import zipfile
 import zlib
@@ -24,6 +25,7 @@ from puzzlemill.worker.claims import NOT_GIVEN, Claim
 from puzzlemill.worker.records import Records
 
 _WHOLE = ""  # in place of an input's name, where one file answers them all
+_LONG_NUMBER = re.compile(r"\b[0-9]{6,}\b")
 _DAMAGE = (Unreadable, OSError, EOFError, RuntimeError, zlib.error, zipfile.BadZipFile)
 
 
@@ -44,6 +46,10 @@ class AnswerSheet:
         self._may_alternate = len(spool.kinds) > 1 or any(
             options.moves in KINDS[kind].numeric_notations for kind in spool.kinds
         )
+        rules = [(KINDS[name], one) for name, some in spool.rules.items() for one in some]
+        self._counts_runs = any(kind.counts_runs(one) for kind, one in rules)
+        goals = {(kind, kind.goal_rule.of(one)) for kind, one in rules if kind.goal_rule}
+        self._unusual_goals = [(kind, goal) for kind, goal in goals if not kind.is_usual_goal(goal)]
         self._has_warned = False
         self._notes = Notes(note)
         self._closing = ExitStack()
@@ -123,7 +129,8 @@ class AnswerSheet:
         try:
             with opener() as stream:
                 text = Source(stream, Origin(name, ReadOptions(), self._notes)).lines()
-                lines = AnswerLines(text, puzzles, self._may_alternate)
+                spaced = map(self._with_boards_spaced, text) if self._unusual_goals else text
+                lines = AnswerLines(spaced, puzzles, self._may_alternate, self._counts_runs)
         except _DAMAGE as error:
             self._unreadable(name, error)
             return None
@@ -134,6 +141,16 @@ class AnswerSheet:
             self._notes.say("count", f"{name}: {has} for {puzzles:,} puzzle{'s' * (puzzles != 1)}")
             self.surplus += max(0, lines.count - puzzles)
         return lines
+
+    def _with_boards_spaced(self, line: str) -> str:
+        """Only its goal tells a board of alike tiles, such as 222111330, from a number."""
+
+        def spaced(number: re.Match[str]) -> str:
+            goals = self._unusual_goals
+            is_board = any(kind.is_puzzle_for(number[0], goal) for kind, goal in goals)
+            return " ".join(number[0]) if is_board else number[0]
+
+        return _LONG_NUMBER.sub(spaced, line)
 
     def _unreadable(self, name: str, error: Exception) -> None:
         cause = getattr(error, "strerror", None) or error

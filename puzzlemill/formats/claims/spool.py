@@ -6,7 +6,7 @@ a file small enough to sort. The files are then read back in the order they were
 """
 
 import pickle
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -20,6 +20,7 @@ from puzzlemill.worker.records import FieldTypes, Records, add_fields
 
 FIRST = 0  # in place of a position, for a record that repeats none
 _BUCKETS = 128
+_MOST_RULES = 64  # that are kept for each kind: every record may have a goal of its own
 _ENTRY = np.dtype([("high", "u8"), ("low", "u8"), ("position", "i8")])
 _POSITION = np.dtype("i8")
 
@@ -30,6 +31,7 @@ class Spool:
         self.fields: FieldTypes = {}
         self.files: Counter[str] = Counter()  # the number of records from each, in order
         self.kinds: set[str] = set()
+        self.rules: defaultdict[str, set[str]] = defaultdict(set)  # by kind: the first that occur
         self._path = folder / "records"
         self._blocks = 0
         self._buckets = [folder / f"bucket-{bucket}" for bucket in range(_BUCKETS)]
@@ -38,6 +40,7 @@ class Spool:
                 buckets = self._file_digests(records.puzzles, symmetric)
                 add_fields(self.fields, records.fields)
                 self.kinds.update(filter(None, records.puzzles.kind.names))
+                self._note_rules(records.puzzles)
                 for code, count in enumerate(np.bincount(records.file.codes).tolist()):
                     if count:
                         self.files[records.file.names[code]] += count
@@ -58,6 +61,12 @@ class Spool:
                     firsts[rows] = np.fromfile(path, _POSITION, len(rows), offset=read[bucket])
                     read[bucket] += len(rows) * _POSITION.itemsize
                 yield records, firsts
+
+    def _note_rules(self, puzzles: Puzzles) -> None:
+        for kind, rows in by_kind(puzzles):
+            known = self.rules[kind.name]
+            codes = np.flatnonzero(np.bincount(puzzles.rules.codes[rows]))
+            known.update(puzzles.rules.names[code] for code in codes[: _MOST_RULES - len(known)])
 
     def _file_digests(self, puzzles: Puzzles, symmetric: bool) -> Array:
         """Add the next block's digests to their buckets, and return each record's bucket."""
