@@ -61,13 +61,11 @@ class Answers(Columns):
         return Answers.repeat(Answer(status, message=message), count, **columns)
 
     @staticmethod
-    def proven(answer: Array, solution: Texts, *, bounded: bool = True) -> Answers:
+    def proven(answer: Array, solution: Texts) -> Answers:
         """From a kernel's output, in which NONE means unsolvable."""
         answers = Answers.all(Status.SOLVED, len(answer), solution=solution)
         answers.status[answer == NONE] = Status.UNSOLVABLE
-        answers.answer[:] = answer
-        if bounded:
-            answers.lower_bound[:] = answer
+        answers.answer[:] = answers.lower_bound[:] = answer
         return answers
 
     @staticmethod

@@ -330,9 +330,8 @@ class Kind(ABC):
     # Generating
 
     default_shape = 8, 8
-    generator_options: Sequence[
-        str
-    ] = ()  # those it takes of `depth`, `density`, `reason` and `one_solution`
+    # Which of `depth`, `density`, `reason` and `one_solution` apply to this kind.
+    generator_options: Sequence[str] = ()
 
     def generator(self) -> Generator | None:
         """None if `generate` cannot make this kind."""
@@ -349,11 +348,11 @@ class Kind(ABC):
     judge_layout = JudgeLayout(lambda text, *_: text + "\n")  # without `--layout`
     judge_layouts: Mapping[str, JudgeLayout] = MappingProxyType({})  # the choices of `--layout`
 
-    def in_notation(self, text: str, solution: str, notation: str) -> str:
+    def in_notation(self, text: str, solution: str, notation: str, /) -> str:
         """A stored solution of the puzzle `text`, rewritten in one of `notations`."""
         return solution
 
-    def next_moves_in_notation(self, text: str, next_moves: str, notation: str) -> str:
+    def next_moves_in_notation(self, text: str, next_moves: str, notation: str, /) -> str:
         """The same for the field `next_moves`."""
         return next_moves
 

@@ -26,7 +26,7 @@ Rules for working parts side by side:
 - A part may leave `parts` while it is worked. Fold its outcome all the same, unless the search
   `is_finished`. The search is over when it is finished, or no part is offered or being worked.
 - A process whose `table_tier()` is below the search's is far slower than those that have the
-  tables. It should leave the search to them, or call `build_tables`.
+  tables. It should leave the search to them.
 
 Searchers need not have the same tables, nor prune alike. Each rule that prunes spares the first
 optimal solution in the order of paths, so whoever works its range finds it.
@@ -285,7 +285,3 @@ class Searcher(ABC):
     @abstractmethod
     def table_tier(self) -> int:
         """How good this machine's tables for the puzzle are. It builds none."""
-
-    @abstractmethod
-    def build_tables(self, tier: int, budget: Budget) -> None:
-        """Build the tables of this tier, which can take minutes."""

@@ -8,7 +8,6 @@ short, and is then not called optimal.
 
 import hashlib
 from collections.abc import Callable
-from typing import NamedTuple
 
 import numpy as np
 
@@ -27,19 +26,16 @@ WORTH_KEEPING_SECONDS = 0.05  # of real search
 LONGEST_SOLUTION = 100_000  # characters; a longer one is slower to fetch and replay than to find
 
 
-class Solved(NamedTuple):
-    answers: Answers
-    proofs: list[Proof]  # the new ones that are worth keeping
-    reused: int  # how many answers came from a stored proof
-
-
 def solve(
     database: Database, puzzles: Puzzles, search: Callable[[Array], Answers], anew: bool
-) -> Solved:
-    """`search` answers the rows that it is given. With `anew`, no stored proof is used."""
+) -> tuple[Answers, list[Proof], int]:
+    """The answers, the new proofs that are worth keeping, and how many stored ones were used.
+
+    `search` answers the rows that it is given. With `anew`, no stored proof is used.
+    """
     costly = np.flatnonzero(kinds.cost(puzzles) >= WORTH_ASKING_SECONDS).tolist()
     if not costly:
-        return Solved(search(np.arange(len(puzzles))), [], 0)
+        return search(np.arange(len(puzzles))), [], 0
     digests = {row: _digest(puzzles[row]) for row in costly}
     found = {} if anew else proofs.find(database, list(digests.values()))
     stored = {row: found[digest] for row, digest in digests.items() if digest in found}
@@ -60,7 +56,7 @@ def solve(
     # A stored proof that was not believed is replaced, however quick the new search was.
     slow = np.flatnonzero(searched.seconds >= WORTH_KEEPING_SECONDS).tolist()
     fresh = (_proof(digests[row], searched[row]) for row in {*slow, *stored} if row in digests)
-    return Solved(Answers.gather(len(puzzles), parts), list(filter(None, fresh)), len(reused))
+    return Answers.gather(len(puzzles), parts), list(filter(None, fresh)), len(reused)
 
 
 def _digest(puzzle: Puzzle) -> bytes:

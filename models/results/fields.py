@@ -120,15 +120,11 @@ class Asked:
     excess: Annotated[int | None, Field(needs_check=True)]
 
 
-def _origin(hint: object) -> object:
-    return get_origin(hint)
-
-
 def _declared_in(owner: type) -> dict[str, Field]:
     fields = {}
     for name, hint in owner.__annotations__.items():
-        hint, field = get_args(hint) if _origin(hint) is Annotated else (hint, Field())
-        held = dict if _origin(hint) is dict else (get_args(hint) or [hint])[0]
+        hint, field = get_args(hint) if hasattr(hint, "__metadata__") else (hint, Field())
+        held = dict if get_origin(hint) is dict else (get_args(hint) or [hint])[0]
         fields[name] = replace(field, name=name, type=held)
     return fields
 

@@ -20,15 +20,9 @@ from puzzlemill.solvers.kinds import (
 )
 from puzzlemill.solvers.literals import whole_number
 from puzzlemill.solvers.rules import Rule
-from puzzlemill.solvers.sliding import parser
+from puzzlemill.solvers.sliding import notation, parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
 from puzzlemill.solvers.sliding.metrics import METRIC_NAMES, MULTI, SINGLE, first_move, parse_metric
-from puzzlemill.solvers.sliding.notation import (
-    NOTATIONS,
-    after_steps,
-    choices_from_blank,
-    from_blank,
-)
 from puzzlemill.solvers.sliding.tile_counts import MAX_TILE, fault_of_board
 
 if TYPE_CHECKING:
@@ -112,7 +106,7 @@ class Sliding(Kind):
     example = '{"id": "a1", "board": [[4, 1, 2], [5, 0, 3]]}'
     default_shape = 3, 3
     generator_options = ("depth", "one_solution")
-    notations = NOTATIONS
+    notations = notation.NOTATIONS
     numeric_notations = ("numbers",)
     wordings = MappingProxyType(
         {
@@ -143,6 +137,8 @@ class Sliding(Kind):
     parse = staticmethod(parser.parse_board)
     is_usual_goal = staticmethod(functools.lru_cache(maxsize=256)(is_ordinary))
     check_against = staticmethod(parser.check_board)
+    in_notation = staticmethod(notation.from_blank)
+    next_moves_in_notation = staticmethod(notation.choices_from_blank)
     parse_like = lazy.Method(lambda: bulk_parser.boards_like)
     hint = lazy.Method(lambda: hints.goal_hint)
     cost = lazy.Method(lambda: cost.cost)
@@ -212,13 +208,7 @@ class Sliding(Kind):
 
     def after_first_move(self, puzzle: Puzzle, solution: str) -> tuple[Puzzle, str]:
         move = first_move(solution, METRIC.of(puzzle.rules))
-        return puzzle._replace(text=after_steps(move, puzzle.text)), solution[len(move) :]
+        return puzzle._replace(text=notation.after_steps(move, puzzle.text)), solution[len(move) :]
 
     def generator(self) -> Generator:
         return generate
-
-    def in_notation(self, text: str, solution: str, notation: str) -> str:
-        return from_blank(solution, notation, text)
-
-    def next_moves_in_notation(self, text: str, next_moves: str, notation: str) -> str:
-        return choices_from_blank(next_moves, notation, text)

@@ -80,7 +80,7 @@ class _Board:
         return moves
 
 
-def from_blank(moves: str, notation: str, board: str) -> str:
+def from_blank(board: str, moves: str, notation: str) -> str:
     """Rewrite legal moves of the blank. The board is in the one-line form."""
     if notation == "blank":
         return moves
@@ -95,13 +95,13 @@ def from_blank(moves: str, notation: str, board: str) -> str:
     return " ".join(moved)
 
 
-def choices_from_blank(choices: str, notation: str, board: str) -> str:
+def choices_from_blank(board: str, choices: str, notation: str) -> str:
     """As `from_blank`, for `next_moves`. In `numbers` a move is its farthest tile."""
     if notation == "blank":
         return choices
     moves = sorted(choices.split(), key=opposite)
     if notation != "numbers":
-        return " ".join(from_blank(move, notation, board) for move in moves)
+        return " ".join(from_blank(board, move, notation) for move in moves)
     start = _Board(board)
     moves.sort(key=lambda move: int(start.farthest(move)))
     needs_ways = start.has_alike_tiles()

@@ -1,8 +1,7 @@
 """Following a solution on a board, and counting its moves in the board's metric."""
 
-import functools
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -15,6 +14,7 @@ from puzzlemill.solvers.directions import (
     spelled_out,
     without_prose,
 )
+from puzzlemill.solvers.kernels import kernel
 from puzzlemill.solvers.kinds import KINDS, Replay, Written
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.sliding import notation
@@ -146,7 +146,7 @@ def follow(tiles: list[int], cols: int, solution: str) -> int:
     if len(letters) < WORTH_COMPILING:
         return _slide(tiles, blank, cols, letters)
     board = np.array(tiles, np.int64)
-    taken = _compiled_slide()(board, blank, cols, np.frombuffer(letters, np.uint8))
+    taken = _compiled_slide(board, blank, cols, np.frombuffer(letters, np.uint8))
     tiles[:] = board.tolist()
     return taken
 
@@ -171,8 +171,4 @@ def _slide(tiles: Any, blank: int, cols: int, letters: Any) -> int:
     return taken
 
 
-@functools.cache
-def _compiled_slide() -> Callable[[Any, int, int, Any], int]:
-    from puzzlemill.solvers.kernels import kernel
-
-    return kernel(_slide)
+_compiled_slide = kernel(_slide)

@@ -76,9 +76,6 @@ class BoardSearcher(provers.IdaSearcher):
             return catalog.SMALL  # their build is under way
         return tier
 
-    def build_tables(self, tier: int, budget: Budget) -> None:
-        catalog.build(self._frame, tier, budget)
-
     def _attempt(self, search: Search, number: int, budget: Budget) -> attempts.Turn:
         best = search.solution or attempts.first_solution(self._board, self._goal, budget)
         seconds = schedule.seconds_for_attempt(search, self._frame)

@@ -147,8 +147,8 @@ def decide_mazes(
         grids, np.empty(cells, np.uint8), scratch, store, effort, flag, found, lines, offsets
     )
     answer = np.where(found == WALK, grids.time, NONE)
-    answers = Answers.proven(answer, written(lines, offsets), bounded=False)
-    answers.status[:] = STATUS_OF[found]
+    answers = Answers.proven(answer, written(lines, offsets))
+    answers.status[:], answers.lower_bound[:] = STATUS_OF[found], NONE
     return answers
 
 

@@ -38,9 +38,6 @@ class VariantSearcher(provers.IdaSearcher):
     def table_tier(self) -> int:
         return 0
 
-    def build_tables(self, tier: int, budget: Budget) -> None:
-        catalog.build(self._variant, budget)
-
     def first_solution(self, budget: Budget) -> str:
         return self._for_user(attempts.first_solution(self._variant, self._board, budget))
 
