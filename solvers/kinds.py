@@ -178,16 +178,12 @@ class Kind(ABC):
             return False
         return True
 
-    def is_whole(self, value: object) -> bool:
-        """Whether an item of a list is a puzzle itself, and cannot be one row of a bigger one."""
+    def is_whole(self, value: object, goal: str | None) -> bool:
+        """Whether a list's item is a puzzle, not a row of one. `goal` is given if it is unusual."""
         return False
 
     def is_puzzle_for(self, value: object, goal: str) -> bool:
         """As `is_puzzle`, under an unusual goal."""
-        return False
-
-    def is_whole_for(self, value: object, goal: str) -> bool:
-        """As `is_whole`, under an unusual goal."""
         return False
 
     def is_never_a_path(self, text: str) -> bool:

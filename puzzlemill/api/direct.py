@@ -10,10 +10,12 @@ from puzzlemill.api import options as checks
 from puzzlemill.api.progress import Reporter
 from puzzlemill.api.result import Result, results_in
 from puzzlemill.errors import InputError
+from puzzlemill.formats import output
 from puzzlemill.formats.input import read_objects
 from puzzlemill.formats.layout import Layout
+from puzzlemill.models.results.page import Page
 from puzzlemill.solvers import DEFAULT_TIME_LIMIT
-from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION
+from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import Fault
 
 if TYPE_CHECKING:
@@ -55,13 +57,9 @@ def solve(
 
 
 def in_notation(result: Result, moves: str) -> Result:
-    if moves == STORED_NOTATION or not (result.kind and result.puzzle and result.solution):
-        return result
-    kind = KINDS[result.kind]
-    fields: dict[str, Any] = {"solution": kind.in_notation(result.puzzle, result.solution, moves)}
-    if next_moves := getattr(result, "next_moves", None):
-        fields["next_moves"] = kind.next_moves_in_notation(result.puzzle, next_moves, moves)
-    return replace(result, **fields)
+    names = [name for name in ("kind", "puzzle", "solution", "next_moves") if hasattr(result, name)]
+    page = output.in_notation(Page(**{name: [getattr(result, name)] for name in names}), moves)
+    return replace(result, **{name: page.column(name)[0] for name in names})
 
 
 def distances(

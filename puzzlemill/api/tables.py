@@ -45,14 +45,14 @@ def build(request: TableRequest, reporter: Reporter) -> None:
     from puzzlemill.solvers.budget import Budget
     from puzzlemill.solvers.sliding import catalog
 
-    budget = Budget()
+    def note(cost: str) -> None:
+        reporter.note(f"the tables for {request.size} take {cost}")
+
+    (rows, cols, goal, small, metric), budget = request, Budget()
     # On a thread, so that Ctrl-C is heard in the middle of a kernel.
     with reporter.first_use(), ThreadPoolExecutor(1) as pool:
         try:
-            rows, cols, goal, small, metric = request
-            if cost := catalog.cost(rows, cols, goal, small, metric):
-                reporter.note(f"the tables for {request.size} take {cost}")
-            pool.submit(catalog.build, rows, cols, goal, budget, small, metric).result()
+            pool.submit(catalog.build, rows, cols, goal, budget, small, metric, note).result()
         except ValueError as error:
             raise PuzzlemillError(str(error)) from None
         finally:
@@ -66,10 +66,7 @@ def ask_workers(backend: Backend, request: TableRequest) -> int:
     names = [worker.name for worker in workers.alive(backend.database) if worker.batch is None]
     if not names:
         raise PuzzlemillError("no worker is alive to build them")
-    options = ["--small"] * request.small + ["--metric", request.metric] * (
-        request.metric != SINGLE
-    )
-    workers.request_tables(
-        backend.database, names, " ".join([*options, request.size]), request.goal
-    )
+    small = "--small " if request.small else ""
+    metric = "" if request.metric == SINGLE else f"--metric {request.metric} "
+    workers.request_tables(backend.database, names, small + metric + request.size, request.goal)
     return len(names)

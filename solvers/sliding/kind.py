@@ -163,19 +163,17 @@ class Sliding(Kind):
         tiles = parser.tiles_if_any(value)
         return parser.is_board(tiles) and (len(tiles) > 3 or not str(value).isdigit())
 
-    def is_whole(self, value: object) -> bool:
-        """A row of a bigger board nearly always has a tile too high for its own length."""
-        tiles = parser.tiles_if_any(value)
+    def is_whole(self, value: object, goal: str | None) -> bool:
+        tiles = parser.tiles_if_any(value, loosely=bool(goal))
+        if goal:  # a short number is more likely one tile
+            is_tile = (number := whole_number(value)) is not None and number <= MAX_TILE
+            return not is_tile and len(tiles) == len(tiles_of(goal))
+        # A row of a bigger board nearly always has a tile too high for its own length.
         return len(tiles) > 3 and len(tiles) - 1 <= max(tiles) <= len(tiles)
 
     def is_puzzle_for(self, value: object, goal: str) -> bool:
-        tiles = parser.loose_tiles_if_any(value)
+        tiles = parser.tiles_if_any(value, loosely=True)
         return len(tiles) == len(tiles_of(goal)) and not fault_of_board(tiles, goal)
-
-    def is_whole_for(self, value: object, goal: str) -> bool:
-        """A short number is more likely one tile."""
-        is_tile = (number := whole_number(value)) is not None and number <= MAX_TILE
-        return not is_tile and len(parser.loose_tiles_if_any(value)) == len(tiles_of(goal))
 
     def is_never_a_path(self, text: str) -> bool:
         return False  # files are often named by numbers

@@ -165,10 +165,10 @@ def check_board(text: str, goal: str) -> None:
         raise GoalFault(cause)
 
 
-def tiles_if_any(value: object) -> list[int]:
+def tiles_if_any(value: object, *, loosely: bool = False) -> list[int]:
     """The tiles as written, or none if the value is no drawing of a board."""
     try:
-        return drawing_of(value).tiles
+        return (loose_drawing_of if loosely else drawing_of)(value).tiles
     except Fault:
         return []
 
@@ -188,13 +188,6 @@ def drawing_of(value: object, cells: int | None = None) -> Drawing:
     if (number := whole_number(value)) is not None and 0 <= number < 10**_MAX_DIGITS:
         return _from_text(str(number), cells)
     raise Fault(f"{quoted(value)} is not a board")
-
-
-def loose_tiles_if_any(value: object) -> list[int]:
-    try:
-        return loose_drawing_of(value).tiles
-    except Fault:
-        return []
 
 
 def loose_drawing_of(value: object, cells: int | None = None) -> Drawing:

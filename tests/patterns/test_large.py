@@ -40,11 +40,17 @@ def test_advice_names_the_command_and_its_cost():
     assert advice(4, 4) == advice(6, 6) == advice(1, 20) == ""
 
 
-def test_a_build_says_what_it_costs_and_what_the_small_tables_would():
-    large, small = catalog.cost(5, 5, "snail", False), catalog.cost(5, 5, "snail", True)
+def test_a_build_says_what_it_costs_and_what_the_small_tables_would(monkeypatch):
+    def said(rows, cols, small=False):
+        costs = []
+        catalog.build(rows, cols, "snail", Budget(), small, on_cost=costs.append)
+        return costs
+
+    monkeypatch.setattr("puzzlemill.solvers.sliding.patterns.catalog.build", lambda *_: None)
+    [large], [small], [narrow] = said(5, 5), said(5, 5, small=True), said(3, 6)
     assert large.endswith(f"; with --small, {small}")
-    assert "--small" not in catalog.cost(3, 6, "snail", False)
-    assert catalog.cost(3, 3, "snail", False) is None
+    assert "--small" not in narrow
+    assert said(3, 3) == []
 
 
 def test_boards_near_the_goal(goal, monkeypatch):

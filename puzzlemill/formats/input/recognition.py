@@ -134,9 +134,7 @@ def _as_list(text: str) -> object:
 
 def _is_whole(value: object, goal: str | None) -> bool:
     kind = kind_of(value)
-    if kind is None:
-        return False
-    return kind.is_whole_for(value, goal) if goal and kind.goal_rule else kind.is_whole(value)
+    return kind is not None and kind.is_whole(value, goal if kind.goal_rule else None)
 
 
 def _is_whole_puzzle(value: object, goal: str | None = None) -> bool:

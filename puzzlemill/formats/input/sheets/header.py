@@ -216,7 +216,7 @@ def _run_of_tiles(
 
     shape = origin.options.shape
     usual = [cells for cells in _USUAL_CELLS if cells > 6 or width - cells < 2]
-    usual = [len(parser.loose_tiles_if_any(goal))] if goal else usual
+    usual = [len(parser.tiles_if_any(goal, loosely=True))] if goal else usual
     for cells in [shape[0] * shape[1]] if shape else usual:
         starts = range(min(width - cells + 1, _MAX_SEARCHED_COLUMNS))
         runs = [range(start, start + cells) for start in starts]
