@@ -9,7 +9,7 @@ import numpy as np
 from benchmarks.harness import Bench
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.sliding.patterns import catalog
-from puzzlemill.solvers.sliding.searcher import BoardSearcher
+from puzzlemill.solvers.sliding.search import BoardSearcher
 
 GOAL = np.arange(25).reshape(5, 5)
 

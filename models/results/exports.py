@@ -15,8 +15,7 @@ from puzzlemill.models.database import Database
 from puzzlemill.models.dialects import Bytes, JsonArray, JsonMember
 from puzzlemill.models.results import spans
 from puzzlemill.models.results.fields import ASKED_FIELDS, DECLARED
-from puzzlemill.models.results.page import STORED, Page, page_of
-from puzzlemill.models.results.query import Query
+from puzzlemill.models.results.page import STORED, Page, Query, page_of
 from puzzlemill.models.results.spans import RowSpan
 from puzzlemill.models.schema import ID_BLOCK_BITS, ID_PREFIX_LENGTH, result_rows, sources
 

@@ -1,14 +1,39 @@
-"""Results on their way out, a page at a time. The view `results` derives the same fields in SQL."""
+"""Results on their way out: which are wanted, and the pages that they come in.
+
+The view `results` derives the same fields in SQL as a page does.
+"""
 
 import json
+from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, Self
 
 from puzzlemill.models.results.fields import DECLARED, Stored
 
+STATUSES = ("solved", "unsolvable", "undecided", "invalid", "failed")
+VERDICTS = ("right", "longer", "illegal", "incomplete", "wrong", "unknown")
+
 # The columns of `result_rows` that a page is made from.
 STORED = (*(name for name, field in DECLARED.items() if field.is_stored), "line", "rules")
 _TRUTH = {None: None, 0: False, 1: True}
+
+
+@dataclass(frozen=True)
+class Query:
+    status: tuple[str, ...] = ()  # any of these
+    kind: str | None = None
+    id: str | None = None
+    min_answer: int | None = None
+    max_answer: int | None = None
+    unproven: bool = False
+    puzzle: str | None = None  # in the one-line form
+    verdict: tuple[str, ...] = ()
+    position: int | None = None
+    sort: str = "position"
+    descending: bool = False
+    after: int | None = None  # only beyond this position, in the direction of the sort
+    offset: int = 0
+    limit: int | None = None
 
 
 class Page(SimpleNamespace):

@@ -8,8 +8,7 @@ from puzzlemill.api.options import LARGEST
 from puzzlemill.errors import InputError
 from puzzlemill.formats.input import ReadOptions, read_objects
 from puzzlemill.formats.layout import all_fields
-from puzzlemill.models.results.page import Page
-from puzzlemill.models.results.query import STATUSES, VERDICTS, Query
+from puzzlemill.models.results.page import STATUSES, VERDICTS, Page, Query
 from puzzlemill.solvers.kinds import KINDS, all_rules
 from puzzlemill.solvers.literals import storable
 

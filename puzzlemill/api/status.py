@@ -9,8 +9,7 @@ from dataclasses import asdict, dataclass, field
 from datetime import UTC, datetime
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from puzzlemill.models.results.page import Page
-from puzzlemill.models.results.query import STATUSES, VERDICTS
+from puzzlemill.models.results.page import STATUSES, VERDICTS, Page
 
 if TYPE_CHECKING:
     from puzzlemill.models.batches import BatchRow

@@ -14,10 +14,10 @@ from puzzlemill.solvers.kinds import NO_WAY, JudgeLayout, Replay, WarmUp, Writte
 if TYPE_CHECKING:
     from puzzlemill.solvers.columns import Array
     from puzzlemill.solvers.generator.request import Generator
-    from puzzlemill.solvers.mirrors import draw, generate, replay, solve
+    from puzzlemill.solvers.mirrors import generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
-    draw, generate, replay, solve = lazy.modules(__package__, "draw generate replay solve")
+    generate, replay, solve = lazy.modules(__package__, "generate replay solve")
 
 # Reading and storing are included.
 SECONDS_A_PUZZLE = 1e-6
@@ -41,8 +41,8 @@ class Mirrors(GridKind):
 
     solve = lazy.Method(lambda: solve.solve)
     replay = lazy.Method(lambda: replay.replay)
-    draw = lazy.Method(lambda: draw.draw)
-    figure = lazy.Method(lambda: draw.figure)
+    draw = lazy.Method(lambda: replay.draw)
+    figure = lazy.Method(lambda: replay.figure)
 
     def is_never_a_path(self, text: str) -> bool:
         return bool(re.fullmatch(r"[.#/\s]+", text))

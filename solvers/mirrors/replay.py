@@ -1,14 +1,22 @@
-"""Following a list of mirrors, to check it and to find where the beam goes."""
+"""Following the beam through a list of mirrors, to check the list and to draw the beam."""
 
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
+
+from puzzlemill.solvers import svg
 from puzzlemill.solvers.kinds import Replay
+from puzzlemill.solvers.pictures import Picture, first_steps
 from puzzlemill.solvers.puzzles import Puzzle
 
 Place = tuple[int, int]  # row and column, from 1
 
 _PLACE = re.compile(r"([0-9]{1,18})\s*,\s*([0-9]{1,18})(?![0-9])|[^\s,;()\[\]]{1,20}")
+
+ALONG, ACROSS, USED = b"-|@"
+MIRROR = ord("#")
 
 
 class LightPath(NamedTuple):
@@ -52,3 +60,47 @@ def trace(puzzle: Puzzle, solution: str) -> LightPath:
     if puzzle.rows in row_lit_from:
         segments.append((row_lit_from[puzzle.rows], (puzzle.rows, puzzle.cols)))
     return LightPath(list(source_of), segments, puzzle.rows in row_lit_from and not fault, fault)
+
+
+def draw(puzzle: Puzzle, solution: str | None) -> Iterator[str]:
+    picture = Picture(puzzle)
+    yield from picture.lines()
+    if solution is None:
+        return
+    beam = trace(puzzle, solution)
+    for start, end in beam.segments:
+        picture.mark_line(start, end, ALONG if start[0] == end[0] else ACROSS)
+    for row, col in beam.mirrors:
+        picture.mark(row, col, USED)
+    yield ""
+    yield "The beam (@ is a mirror in use):"
+    yield from picture.lines()
+    yield ""
+    yield from first_steps(_steps(beam))
+    if beam.arrived:
+        yield f"The beam travels along the last row, row {puzzle.rows}."
+
+
+def figure(puzzle: Puzzle, solution: str | None, animate: bool) -> svg.Figure:
+    picture = Picture(puzzle, svg.MOST_BLOCKS)
+    rows, cols = picture.characters.shape
+    weight, mirrors = svg.weight_for(rows, cols), np.nonzero(picture.characters == MIRROR)
+    elements = [*svg.floor(rows, cols), svg.shapes(mirrors[0], mirrors[1], _diamond(11), svg.SOLID)]
+    if solution is not None:
+        places = np.array(trace(puzzle, solution).mirrors, np.int64).reshape(-1, 2)
+        used_rows, used_cols = picture.blocks_of(*places.T)
+        # The beam enters and leaves at the edges, half a cell beyond the outer cells' middles.
+        beam = np.r_[0, used_rows, rows - 1], np.r_[-0.5, used_cols, cols - 0.5]
+        elements.append(svg.shapes(used_rows, used_cols, _diamond(round(18 * weight)), svg.ACCENT))
+        elements += svg.route(*beam, weight, svg.Timeline(2 * len(places) + 2) if animate else None)
+    return svg.Figure(rows, cols, elements, picture.remark)
+
+
+def _diamond(radius: int) -> str:
+    return f"m0-{radius}l{radius} {radius}-{radius} {radius}-{radius}-{radius}z"
+
+
+def _steps(beam: LightPath) -> Iterator[str]:
+    for number, (start, (row, col)) in enumerate(beam.segments[: len(beam.mirrors)], 1):
+        line = f"row {row}" if start[0] == row else f"column {col}"
+        yield f"{number}. along {line} to the mirror at {row},{col}"

@@ -23,7 +23,7 @@ from puzzlemill.solvers.sliding.patterns import catalog
 from puzzlemill.solvers.sliding.patterns.heuristic import Tables
 from puzzlemill.solvers.sliding.patterns.ida import Ida
 from puzzlemill.solvers.sliding.patterns.plans import SMALL_CELLS
-from puzzlemill.solvers.sliding.searcher import BoardSearcher
+from puzzlemill.solvers.sliding.search import BoardSearcher
 from puzzlemill.solvers.sliding.symmetry import orientation_of
 from puzzlemill.solvers.sliding.variants import catalog as variant_catalog
 from puzzlemill.solvers.sliding.variants import lookup as variant_lookup

@@ -36,7 +36,7 @@ if TYPE_CHECKING:
         hints,
         optimal_moves,
         replay,
-        searcher,
+        search,
         solve,
         twins,
         warm_ups,
@@ -45,8 +45,8 @@ else:
     bulk_parser, cost, draw, generate, hints, optimal_moves = lazy.modules(
         __package__, "bulk_parser cost draw generate hints optimal_moves"
     )
-    replay, searcher, solve, twins, warm_ups = lazy.modules(
-        __package__, "replay searcher solve twins warm_ups"
+    replay, search, solve, twins, warm_ups = lazy.modules(
+        __package__, "replay search solve twins warm_ups"
     )
 
 _MAX_HINTED_CELLS = 1000
@@ -144,7 +144,7 @@ class Sliding(Kind):
     cost = lazy.Method(lambda: cost.cost)
     solve = lazy.Method(lambda: solve.solve)
     add_fields = lazy.Method(lambda: optimal_moves.add_fields)
-    searcher = lazy.Method(lambda: searcher.searcher_of)
+    searcher = lazy.Method(lambda: search.searcher_of)
     replay = lazy.Method(lambda: replay.replay)
     replay_written = lazy.Method(lambda: replay.replay_written)
     legal_part = lazy.Method(lambda: replay.legal_part)

@@ -1,9 +1,16 @@
-"""Tables on demand: built once, kept on disk, and shared by every process on the host."""
+"""Tables on demand: built once, kept on disk, and shared by every process on the host.
+
+Locks let one thread of one process build a table while the others wait. The system frees a file's
+lock when its holder dies. A holder that is frozen stops touching the file, and the others then
+lock a new one. If it goes on later, both builds write the same bytes.
+"""
 
 import logging
 import os
-from collections.abc import Callable
-from contextlib import ExitStack, suppress
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from puzzlemill import waits
@@ -11,7 +18,6 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.tables import files
 from puzzlemill.solvers.tables.files import Table
 from puzzlemill.solvers.tables.folder import LOCK, PARTIAL, SUFFIX, folder
-from puzzlemill.solvers.tables.locks import process_lock, thread_lock
 
 Progress = Callable[[float], None]
 Build = Callable[[Progress], Table]
@@ -22,6 +28,14 @@ SLOW_LOAD_SECONDS = 0.3  # short, since a search loads several tables in a row
 _log = logging.getLogger(__name__)
 _loaded: dict[tuple[Path, str, int], tuple[Table, object]] = {}  # each with its file's stamp
 
+POLL_SECONDS = 0.1
+FROZEN_SECONDS = 20.0
+
+_thread_locks: dict[str, threading.Lock] = {}
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_thread_locks.clear)
+
 
 def load(name: str, version: int, build: Build, budget: Budget) -> Table:
     """The table's arrays, read-only. It is built if it is missing, outdated or damaged.
@@ -31,7 +45,7 @@ def load(name: str, version: int, build: Build, budget: Budget) -> Table:
     """
     key = (folder(), name, version)
     if not _is_current(key):
-        with thread_lock(name, budget):
+        with _thread_lock(name, budget):
             if not _is_current(key):
                 table = _read(*key, budget) or _build_once(*key, build, budget)
                 _loaded[key] = table, _stamp(*key[:2])
@@ -75,7 +89,7 @@ def _build_once(home: Path, name: str, version: int, build: Build, budget: Budge
         trouble: Exception | None = None
         try:
             with waits.announced(f"waiting for another process to build the table {name}"):
-                stack.enter_context(process_lock(home / (name + LOCK), budget))
+                stack.enter_context(_process_lock(home / (name + LOCK), budget))
         except OSError as error:
             trouble = error
         if built_meanwhile := _read(home, name, version, budget):
@@ -108,3 +122,53 @@ def _store(home: Path, name: str, version: int, table: Table, budget: Budget) ->
     finally:
         partial.unlink(missing_ok=True)
     return files.read(path)
+
+
+@contextmanager
+def _thread_lock(name: str, budget: Budget) -> Iterator[None]:
+    lock = _thread_locks.setdefault(name, threading.Lock())
+    while not lock.acquire(timeout=POLL_SECONDS):
+        budget.raise_if_cancelled()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+@contextmanager
+def _process_lock(path: Path, budget: Budget) -> Iterator[None]:
+    from filelock import FileLock, Timeout  # slow to import, and only a build needs it
+
+    path.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(path)
+    sign, seen_at = None, time.monotonic()
+    while not lock.is_locked:
+        budget.raise_if_cancelled()
+        if sign != (sign := _sign_of_life(path)):
+            seen_at = time.monotonic()
+        elif time.monotonic() - seen_at > FROZEN_SECONDS:
+            path.unlink(missing_ok=True)
+        with suppress(Timeout):
+            lock.acquire(timeout=POLL_SECONDS)
+    released = threading.Event()
+    threading.Thread(target=_keep_touching, args=[path, released], daemon=True).start()
+    try:
+        yield
+    finally:
+        released.set()
+        lock.release()
+
+
+def _sign_of_life(path: Path) -> tuple[int, int] | None:
+    """The access time, because a waiter's attempts may change the other times."""
+    try:
+        file = path.stat()
+    except FileNotFoundError:
+        return None
+    return file.st_ino, file.st_atime_ns
+
+
+def _keep_touching(path: Path, released: threading.Event) -> None:
+    while not released.wait(FROZEN_SECONDS / 10):
+        with suppress(OSError):
+            os.utime(path)

@@ -8,19 +8,19 @@ import pytest
 
 from puzzlemill import waits
 from puzzlemill.solvers.budget import Budget, Interrupted
-from puzzlemill.solvers.tables import cache, folder, locks
+from puzzlemill.solvers.tables import cache, folder
 
 BUILDER = """
 import sys, numpy
 from puzzlemill.solvers.budget import Budget
-from puzzlemill.solvers.tables import cache, locks
+from puzzlemill.solvers.tables import cache
 
 def build(_):
     print(flush=True)
     sys.stdin.read()
     return {"numbers": numpy.arange(9)}
 
-locks.FROZEN_SECONDS = 0.5
+cache.FROZEN_SECONDS = 0.5
 cache.load("test", 1, build, Budget())
 """
 
@@ -33,7 +33,7 @@ def test_a_slow_builder_is_waited_for_and_a_frozen_one_is_not(tmp_path, monkeypa
     caplog.set_level("INFO", "puzzlemill")
     monkeypatch.setattr(waits, "_said", set())
     monkeypatch.setenv("PUZZLEMILL_TABLES", str(tmp_path))
-    monkeypatch.setattr(locks, "FROZEN_SECONDS", 1.5)
+    monkeypatch.setattr(cache, "FROZEN_SECONDS", 1.5)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", BUILDER], **pipes) as builder:
         builder.stdout.readline()

@@ -9,7 +9,7 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.search import Part, Search
 from puzzlemill.solvers.sliding import catalog, search
 from puzzlemill.solvers.sliding.patterns.catalog import advice
-from puzzlemill.solvers.sliding.searcher import BoardSearcher
+from puzzlemill.solvers.sliding.search import BoardSearcher
 from tests.patterns.boards import grid, long, published, solved
 from tests.sliding.reference import after, breadth_first, ordered, scrambled
 from tests.support import needs_cases

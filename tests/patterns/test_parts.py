@@ -16,7 +16,7 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.search import END, START, Outcome, Part, Search
 from puzzlemill.solvers.sliding import provers
-from puzzlemill.solvers.sliding import searcher as searchers
+from puzzlemill.solvers.sliding import search as searchers
 from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
 from puzzlemill.solvers.sliding.patterns import catalog, heuristic, plans
 from puzzlemill.solvers.sliding.patterns import solve as patterns

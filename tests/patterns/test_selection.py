@@ -8,7 +8,7 @@ import pytest
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.search import END, Outcome, Part, Search
 from puzzlemill.solvers.sliding import provers
-from puzzlemill.solvers.sliding import searcher as searchers
+from puzzlemill.solvers.sliding import search as searchers
 from puzzlemill.solvers.sliding.patterns import catalog, heuristic, plans, selection
 from puzzlemill.solvers.sliding.patterns.ida import Ida, TableProver
 from puzzlemill.solvers.sliding.symmetry import MOVES, Frame, orientation_of

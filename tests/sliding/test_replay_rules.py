@@ -8,7 +8,7 @@ import pytest
 from puzzlemill.solvers.kinds import KINDS, Replay, Written
 from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.sliding.notation import NOTATIONS
-from puzzlemill.solvers.sliding.replay_many import legal_replays
+from puzzlemill.solvers.sliding.replay import legal_replays
 from tests.sliding.reference import STEPS, after, one_line
 
 SLIDING = KINDS["sliding"]

@@ -12,7 +12,7 @@ from puzzlemill.api.selection import Selection
 from puzzlemill.errors import PuzzlemillError
 from puzzlemill.formats.output import WriteOptions
 from puzzlemill.models.results import exports
-from puzzlemill.models.results.query import Query
+from puzzlemill.models.results.page import Query
 from puzzlemill.web import downloads
 from puzzlemill.web.downloads import _pieces
 from tests.support import cli

@@ -15,7 +15,7 @@ from puzzlemill.errors import InputError
 from puzzlemill.formats.output import MOST_FIELDS
 from puzzlemill.models import deletion
 from puzzlemill.models.results import exports, spans
-from puzzlemill.models.results.query import Query
+from puzzlemill.models.results.page import Query
 from tests.check.running import FIVE, run, write_records
 from tests.writing.pages import BOARD, written
 

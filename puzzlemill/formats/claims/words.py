@@ -7,7 +7,7 @@ from typing import Literal
 
 from puzzlemill.formats.claims import free_text
 from puzzlemill.formats.exact_json import json_text
-from puzzlemill.models.results.query import STATUSES
+from puzzlemill.models.results.page import STATUSES
 from puzzlemill.solvers.directions import ARROWS, DIRECTION
 from puzzlemill.solvers.kinds import KINDS, Kind, all_wordings
 from puzzlemill.solvers.literals import EXACT_IN_A_FLOAT, plain, storable, whole_number, written

@@ -8,7 +8,7 @@ from puzzlemill.solvers.answers import Answer, Answers, Status
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.search import Search
 from puzzlemill.solvers.sliding import provers
-from puzzlemill.solvers.sliding import searcher as searchers
+from puzzlemill.solvers.sliding import search as searchers
 from puzzlemill.solvers.sliding.anytime.ida import ManhattanProver
 from puzzlemill.solvers.sliding.symmetry import orientation_of
 
