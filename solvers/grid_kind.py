@@ -10,7 +10,13 @@ from importlib import import_module
 from typing import Any
 
 from puzzlemill.solvers.kinds import MAX_GRID_CELLS, Kind, ParseContext, Parsed
-from puzzlemill.solvers.literals import LIST_OPENERS, Fault, Size, list_in, plain, quoted
+from puzzlemill.solvers.literals import (
+    Fault,
+    Size,
+    list_or_text,
+    plain,
+    quoted,
+)
 
 TOO_BIG = f"the grid is over the limit of {MAX_GRID_CELLS:,} cells"
 
@@ -135,9 +141,7 @@ def uneven_row(drawing: str) -> str:
 
 def _drawing_of(value: object) -> str:
     if isinstance(value, str):
-        value = plain(value).strip()
-        if value.startswith(LIST_OPENERS):
-            value = list_in(value)
+        value = list_or_text(value)
     if isinstance(value, str):
         if "\n" in value or "\r" in value:
             return from_lines(value)

@@ -179,6 +179,12 @@ def json_fault(error: Exception) -> Fault:
     return Fault(TOO_DEEP if isinstance(error, RecursionError) else "a number has too many digits")
 
 
+def list_or_text(text: str) -> object:
+    """The list that a text holds, as `list_in` gives it, or else the text itself, made plain."""
+    text = plain(text).strip()
+    return list_in(text) if text.startswith(LIST_OPENERS) else text
+
+
 def list_in(text: str) -> object:
     """The list in a text written the way JSON, Python, NumPy or Java prints one.
 

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from puzzlemill import waits
 from puzzlemill.api.status import SearchStatus
+from puzzlemill.worker.loops import repeating
 
 BAR_DELAY_SECONDS = 0.5
 MOST_SEARCH_LINES = 8
@@ -75,8 +76,6 @@ class SearchLines(ExitStack):
 
 def ticking(blocks: Iterator[Block], tick: Callable[[], None]) -> Iterator[Block]:
     """The same blocks. While one is awaited, and only then, a thread calls `tick` now and again."""
-    from puzzlemill.worker.loops import repeating
-
     while True:
         with repeating(tick, BAR_DELAY_SECONDS):
             block = next(blocks, None)
@@ -114,8 +113,6 @@ class Reporter(NamedTuple):
     @contextmanager
     def clock(self, label: str) -> Iterator[None]:
         """For work that has no count to show: the time that it has taken so far."""
-        from puzzlemill.worker.loops import repeating
-
         with self.bar(label, bar_format="{desc}: {elapsed}") as bar:
             if bar.visible:
                 bar.enter_context(repeating(lambda: bar.show(0), BAR_DELAY_SECONDS))

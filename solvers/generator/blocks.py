@@ -120,8 +120,8 @@ def _as_many_as_there_are(
 
 def _in_size(request: Request, size: Size) -> Request:
     kind = KINDS[request.kind]
-    values = {rule.name: rule.stated_in(request.rules) for rule in kind.rules}
-    return request._replace(rows=size[0], cols=size[1], rules=kind.rules_for(values, size))
+    rules = kind.rules_for(kind.rule_values(request.rules), size)
+    return request._replace(rows=size[0], cols=size[1], rules=rules)
 
 
 def _extremes(kind: Generator, request: Request) -> Generated:

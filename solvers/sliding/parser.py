@@ -15,11 +15,10 @@ from typing import Any, NamedTuple
 
 from puzzlemill.solvers.kinds import Assumption, Doubt, GoalFault, ParseContext, Parsed
 from puzzlemill.solvers.literals import (
-    LIST_OPENERS,
     Fault,
     Size,
     folded,
-    list_in,
+    list_or_text,
     plain,
     quoted,
     whole_number,
@@ -178,9 +177,7 @@ def drawing_of(value: object, cells: int | None = None) -> Drawing:
     if isinstance(value, str):
         if len(value) > _MAX_TEXT:
             raise Fault(_TOO_BIG)
-        value = plain(value).strip()
-        if value.startswith(LIST_OPENERS):
-            value = list_in(value)
+        value = list_or_text(value)
     if isinstance(value, str):
         return _from_text(value, cells)
     if isinstance(value, list | tuple):
@@ -193,9 +190,7 @@ def drawing_of(value: object, cells: int | None = None) -> Drawing:
 def loose_drawing_of(value: object, cells: int | None = None) -> Drawing:
     """As `drawing_of`, with `ANY` for `?`, and with guesses that need no tile to be unique."""
     if isinstance(value, str) and len(value) <= _MAX_TEXT:
-        value = plain(value).strip()
-        if value.startswith(LIST_OPENERS):
-            value = list_in(value)
+        value = list_or_text(value)
     if digits := _digit_rows(value):
         drawing = None
         with suppress(Fault):

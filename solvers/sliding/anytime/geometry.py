@@ -7,6 +7,7 @@ import numpy as np
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kernels import kernel, step
+from puzzlemill.solvers.sliding.symmetry import neighbours
 
 OUTSIDE = -1
 MARGIN = 2  # cells that a crop keeps around the misplaced tiles, for the blank to go round
@@ -24,12 +25,9 @@ class Geometry(NamedTuple):
 
 @functools.lru_cache(maxsize=16)
 def geometry_for(rows: int, cols: int, blank: int) -> Geometry:
-    cell = np.arange(rows * cols, dtype=np.int64)
-    row, col = np.divmod(cell, cols)
-    inside = np.stack([row > 0, col > 0, col < cols - 1, row < rows - 1], axis=1)
+    row, col = np.divmod(np.arange(rows * cols, dtype=np.int64), cols)
     shift = np.array([-cols, -1, 1, cols], np.int64)
-    near = np.where(inside, cell[:, None] + shift, OUTSIDE)
-    return Geometry(rows, cols, blank, row, col, shift, near)
+    return Geometry(rows, cols, blank, row, col, shift, neighbours(rows, cols))
 
 
 def crop(geometry: Geometry, homes: Array) -> tuple[Geometry, Array]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array
+from puzzlemill.solvers.kernels import read_only
 from puzzlemill.solvers.sliding.patterns.automaton import build_automaton
 from puzzlemill.solvers.sliding.patterns.indexing import Grid, build_index
 from puzzlemill.solvers.sliding.patterns.orders import half_orders
@@ -66,10 +67,8 @@ def build_in_memory(plan: Plan) -> Tables:
     """For tables so small that they are not worth a file."""
 
     def fetch(_name: str, build: cache.Build) -> Table:
-        table = build(lambda _: None)
-        for array in table.values():
-            array.flags.writeable = False  # like a mapped one, so that kernels compile once
-        return table
+        # Read-only like a mapped one, so that kernels compile once.
+        return {key: read_only(array) for key, array in build(lambda _: None).items()}
 
     return _lay_out(plan, fetch)
 
