@@ -18,10 +18,12 @@ from puzzlemill.solvers.grids import Grids, grids_of, text_end, write_number, wr
 from puzzlemill.solvers.interpreter import quickest
 from puzzlemill.solvers.kernels import kernel, step
 from puzzlemill.solvers.maze.kind import MAX_TIME, TIME
-from puzzlemill.solvers.maze.notation import DOOR, FLOOR, LETTERS, LONGEST_PLAIN_WALK, START, WALL
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.rules import NULL
 
+FLOOR, WALL, START, DOOR = b".XSD"
+LETTERS = "UDLR"  # a direction is its index here, so `direction ^ 1` is the way back
+LONGEST_PLAIN_WALK = 10_000  # a longer time is filled with a repeat, such as (LR)*500000
 BAND_ROWS, TALL_ROWS = 8, 64
 
 LETTER_BYTES = tuple(LETTERS.encode())

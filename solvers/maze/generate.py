@@ -12,10 +12,9 @@ from puzzlemill.solvers.generator.quota import Drawn, Quota
 from puzzlemill.solvers.generator.request import Refused, Request, Span
 from puzzlemill.solvers.generator.rng import Random, below
 from puzzlemill.solvers.kinds import PARITY, SEARCH
-from puzzlemill.solvers.maze.bfs import solve_with_revisits
+from puzzlemill.solvers.maze.bfs import DOOR, FLOOR, START, WALL, solve_with_revisits
 from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.no_revisit.solve import solve_by_effort
-from puzzlemill.solvers.maze.notation import DOOR, FLOOR, START, WALL
 from puzzlemill.solvers.maze.replay import walk_cells
 from puzzlemill.solvers.maze.solve import reasons
 from puzzlemill.solvers.puzzles import Puzzles

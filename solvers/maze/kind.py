@@ -29,10 +29,10 @@ from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
-    from puzzlemill.solvers.maze import draw, generate, replay, solve
+    from puzzlemill.solvers.maze import generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
-    draw, generate, replay, solve = lazy.modules(__package__, "draw generate replay solve")
+    generate, replay, solve = lazy.modules(__package__, "generate replay solve")
 
 MAX_TIME = 10**18
 _LARGE = 100  # with more cells than this, `recognises` may be shown only the first
@@ -110,8 +110,8 @@ class Maze(GridKind):
     cost = lazy.Method(lambda: solve.cost)
     solve = lazy.Method(lambda: solve.solve)
     replay = lazy.Method(lambda: replay.replay)
-    draw = lazy.Method(lambda: draw.draw)
-    figure = lazy.Method(lambda: draw.figure)
+    draw = lazy.Method(lambda: replay.draw)
+    figure = lazy.Method(lambda: replay.figure)
 
     def recognises(self, value: object, characters: bytes) -> bool:
         others = characters.translate(None, b".#")

@@ -10,10 +10,9 @@ from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.columns import Array, Labels
 from puzzlemill.solvers.grids import solve_in_slices
 from puzzlemill.solvers.kinds import DISTANCE, NO_WAY, PARITY, SEARCH
-from puzzlemill.solvers.maze.bfs import solve_with_revisits
+from puzzlemill.solvers.maze.bfs import LONGEST_PLAIN_WALK, solve_with_revisits
 from puzzlemill.solvers.maze.kind import REVISIT, TIME
 from puzzlemill.solvers.maze.no_revisit.solve import solve_without_revisits
-from puzzlemill.solvers.maze.notation import LONGEST_PLAIN_WALK
 from puzzlemill.solvers.puzzles import Puzzles
 from puzzlemill.solvers.rules import NULL
 

@@ -15,7 +15,6 @@ from puzzlemill.solvers.sliding import parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, goal_label, goal_tiles, tiles_of
 from puzzlemill.solvers.sliding.kind import GOAL, METRIC
 from puzzlemill.solvers.sliding.metrics import SINGLE
-from puzzlemill.solvers.sliding.tile_counts import fault_of_board, named_tiles
 
 Tiles = tuple[int, ...]
 
@@ -74,7 +73,8 @@ class _Boards:
             goal = parser.goal_for(parser.parse_goal(value), self.rows, self.cols)
         except Fault:
             return False
-        return "?" in goal and bool(named_tiles(goal)) and not fault_of_board(self.default, goal)
+        is_partial = "?" in goal and bool(parser.named_tiles(goal))
+        return is_partial and not parser.fault_of_board(self.default, goal)
 
     def reaching(self, goal: Tiles) -> int:
         return self._parities.count(self._parity(goal))

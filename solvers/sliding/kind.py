@@ -23,7 +23,6 @@ from puzzlemill.solvers.rules import Rule
 from puzzlemill.solvers.sliding import notation, parser
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
 from puzzlemill.solvers.sliding.metrics import METRIC_NAMES, MULTI, SINGLE, first_move, parse_metric
-from puzzlemill.solvers.sliding.tile_counts import MAX_TILE, fault_of_board
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.generator.request import Generator
@@ -38,15 +37,15 @@ if TYPE_CHECKING:
         replay,
         search,
         solve,
-        twins,
+        symmetry,
         warm_ups,
     )
 else:
     bulk_parser, cost, draw, generate, hints, optimal_moves = lazy.modules(
         __package__, "bulk_parser cost draw generate hints optimal_moves"
     )
-    replay, search, solve, twins, warm_ups = lazy.modules(
-        __package__, "replay search solve twins warm_ups"
+    replay, search, solve, symmetry, warm_ups = lazy.modules(
+        __package__, "replay search solve symmetry warm_ups"
     )
 
 _MAX_HINTED_CELLS = 1000
@@ -149,7 +148,7 @@ class Sliding(Kind):
     replay_written = lazy.Method(lambda: replay.replay_written)
     legal_part = lazy.Method(lambda: replay.legal_part)
     first_wasted_move = lazy.Method(lambda: replay.first_wasted_move)
-    symmetry_keys = lazy.Method(lambda: twins.symmetry_keys)
+    symmetry_keys = lazy.Method(lambda: symmetry.symmetry_keys)
     draw = lazy.Method(lambda: draw.draw)
     figure = lazy.Method(lambda: draw.figure)
 
@@ -166,14 +165,14 @@ class Sliding(Kind):
     def is_whole(self, value: object, goal: str | None) -> bool:
         tiles = parser.tiles_if_any(value, loosely=bool(goal))
         if goal:  # a short number is more likely one tile
-            is_tile = (number := whole_number(value)) is not None and number <= MAX_TILE
+            is_tile = (number := whole_number(value)) is not None and number <= parser.MAX_TILE
             return not is_tile and len(tiles) == len(tiles_of(goal))
         # A row of a bigger board nearly always has a tile too high for its own length.
         return len(tiles) > 3 and len(tiles) - 1 <= max(tiles) <= len(tiles)
 
     def is_puzzle_for(self, value: object, goal: str) -> bool:
         tiles = parser.tiles_if_any(value, loosely=True)
-        return len(tiles) == len(tiles_of(goal)) and not fault_of_board(tiles, goal)
+        return len(tiles) == len(tiles_of(goal)) and not parser.fault_of_board(tiles, goal)
 
     def is_never_a_path(self, text: str) -> bool:
         return False  # files are often named by numbers

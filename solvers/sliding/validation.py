@@ -16,8 +16,13 @@ from puzzlemill.solvers.sliding.goals import (
     text_of,
     tiles_of,
 )
-from puzzlemill.solvers.sliding.parser import MAX_BOARD_CELLS, goal_for, parse_goal
-from puzzlemill.solvers.sliding.tile_counts import MAX_TILE, fault_of_board
+from puzzlemill.solvers.sliding.parser import (
+    MAX_BOARD_CELLS,
+    MAX_TILE,
+    fault_of_board,
+    goal_for,
+    parse_goal,
+)
 
 TILES_AT_ONCE = 1 << 22
 

@@ -12,8 +12,7 @@ from typing import NamedTuple
 
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kernels import is_raised, lowest_one, step
-from puzzlemill.solvers.maze.bfs import LETTER_BYTES, shift_of
-from puzzlemill.solvers.maze.notation import DOOR, FLOOR, START
+from puzzlemill.solvers.maze.bfs import DOOR, FLOOR, LETTER_BYTES, START, shift_of
 
 UP, DOWN, LEFT, RIGHT = range(4)
 LINKS, OPEN, LISTED, MARK = 15, 16, 32, 64
