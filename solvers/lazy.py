@@ -7,9 +7,9 @@ from typing import Any, Generic, TypeVar, cast
 _Function = TypeVar("_Function")
 
 
-def modules(package: str, names: str) -> list[Any]:
-    """A stand-in for each of these modules, which imports it when one of its names is needed."""
-    return [_Module(f"{package}.{name}") for name in names.split()]
+def modules(namespace: dict[str, Any], names: str) -> None:
+    """Like `from . import NAMES`, but each is imported only when one of its members is needed."""
+    namespace.update({n: _Module(f"{namespace['__package__']}.{n}") for n in names.split()})
 
 
 class _Module:

@@ -12,8 +12,7 @@ from puzzlemill.solvers.answers import NONE, Answers, Status
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, Replay, Written, by_kind
 from puzzlemill.solvers.puzzles import Puzzles
-from puzzlemill.worker.claims import NOT_GIVEN, UNSOLVABLE, Claim, ClaimedAnswer
-from puzzlemill.worker.records import Records
+from puzzlemill.worker.records import NOT_GIVEN, UNSOLVABLE, Claim, ClaimedAnswer, Records
 
 # Where the parts of a claim get different verdicts, the first of these is the record's.
 _WORST_FIRST = ("illegal", "wrong", "incomplete", "longer", "unknown", "right")

@@ -26,8 +26,7 @@ from puzzlemill.formats.guard import Guard
 from puzzlemill.solvers.columns import Array
 from puzzlemill.solvers.kinds import STORED_NOTATION
 from puzzlemill.solvers.literals import storable
-from puzzlemill.worker.claims import UNSOLVABLE, Claim
-from puzzlemill.worker.records import Records
+from puzzlemill.worker.records import UNSOLVABLE, Claim, Records
 
 if TYPE_CHECKING:
     from puzzlemill.api.backend import Backend

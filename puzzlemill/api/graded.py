@@ -7,7 +7,7 @@ from puzzlemill.api.batch import Batch
 from puzzlemill.models.results import exports
 from puzzlemill.solvers.kinds import KINDS, STORED_NOTATION, Written
 from puzzlemill.solvers.puzzles import Puzzles
-from puzzlemill.worker.claims import UNSOLVABLE, Claim
+from puzzlemill.worker.records import UNSOLVABLE, Claim
 from puzzlemill.worker.retry import puzzle_of
 
 LONGEST_QUOTE = 1000

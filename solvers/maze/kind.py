@@ -32,7 +32,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.maze import generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
-    generate, replay, solve = lazy.modules(__package__, "generate replay solve")
+    lazy.modules(globals(), "generate replay solve")
 
 MAX_TIME = 10**18
 _LARGE = 100  # with more cells than this, `recognises` may be shown only the first

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.mirrors import generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
-    generate, replay, solve = lazy.modules(__package__, "generate replay solve")
+    lazy.modules(globals(), "generate replay solve")
 
 # Reading and storing are included.
 SECONDS_A_PUZZLE = 1e-6

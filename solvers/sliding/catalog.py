@@ -38,9 +38,7 @@ def build(
         from puzzlemill.solvers.sliding.variants import catalog as variants
 
         variant = mapping_for(goal, sample_board(goal), metric != SINGLE).variant
-        if cost := variants.cost(variant, small):
-            on_cost(cost)
-        variants.build(variant, budget, small)
+        variants.build(variant, budget, small, on_cost)
     elif rows * cols <= complete.MAX_CELLS:
         table.load(orientation_of(goal), budget)
     else:

@@ -229,7 +229,7 @@ def _solve(group: Group, rows: Array, budget: Budget) -> Answers:
 
 def _searcher(group: Group, row: int) -> Searcher:
     from puzzlemill.solvers.sliding.search import BoardSearcher
-    from puzzlemill.solvers.sliding.variants.searcher import VariantSearcher
+    from puzzlemill.solvers.sliding.variants.solve import VariantSearcher
 
     variant, board = group.variant, group.boards[row]
     if not variant.is_ordinary:

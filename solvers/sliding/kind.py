@@ -29,7 +29,6 @@ if TYPE_CHECKING:
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
     from puzzlemill.solvers.sliding import (
         bulk_parser,
-        cost,
         draw,
         generate,
         hints,
@@ -41,12 +40,8 @@ if TYPE_CHECKING:
         warm_ups,
     )
 else:
-    bulk_parser, cost, draw, generate, hints, optimal_moves = lazy.modules(
-        __package__, "bulk_parser cost draw generate hints optimal_moves"
-    )
-    replay, search, solve, symmetry, warm_ups = lazy.modules(
-        __package__, "replay search solve symmetry warm_ups"
-    )
+    lazy.modules(globals(), "bulk_parser draw generate hints optimal_moves")
+    lazy.modules(globals(), "replay search solve symmetry warm_ups")
 
 _MAX_HINTED_CELLS = 1000
 _WORDS_FOR_A_BOARD = ("state", "board", "grid", "puzzle", "tiles", "config", "configuration")
@@ -140,7 +135,7 @@ class Sliding(Kind):
     next_moves_in_notation = staticmethod(notation.choices_from_blank)
     parse_like = lazy.Method(lambda: bulk_parser.boards_like)
     hint = lazy.Method(lambda: hints.goal_hint)
-    cost = lazy.Method(lambda: cost.cost)
+    cost = lazy.Method(lambda: solve.cost)
     solve = lazy.Method(lambda: solve.solve)
     add_fields = lazy.Method(lambda: optimal_moves.add_fields)
     searcher = lazy.Method(lambda: search.searcher_of)

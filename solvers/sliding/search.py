@@ -86,7 +86,7 @@ def _solve_one(board: Array, goal: Array, budget: Budget, insist: bool) -> Answe
 
 def searcher_of(puzzle: Puzzle) -> Searcher:
     if not is_ordinary(GOAL.of(puzzle.rules)) or METRIC.of(puzzle.rules) == MULTI:
-        from puzzlemill.solvers.sliding.variants.searcher import VariantSearcher
+        from puzzlemill.solvers.sliding.variants.solve import VariantSearcher
 
         [group] = groups_in(Puzzles.of([puzzle]), np.arange(1), puzzle.rows, puzzle.cols)
         return VariantSearcher(group.variant, group.letters, group.boards[0])

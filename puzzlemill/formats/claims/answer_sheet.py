@@ -21,8 +21,7 @@ from puzzlemill.formats.input.options import ReadOptions
 from puzzlemill.formats.input.origin import Notes, Origin
 from puzzlemill.formats.input.text import Source
 from puzzlemill.solvers.kinds import KINDS, by_kind
-from puzzlemill.worker.claims import NOT_GIVEN, Claim
-from puzzlemill.worker.records import Records
+from puzzlemill.worker.records import NOT_GIVEN, Claim, Records
 
 _WHOLE = ""  # in place of an input's name, where one file answers them all
 _LONG_NUMBER = re.compile(r"\b[0-9]{6,}\b")

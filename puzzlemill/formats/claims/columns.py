@@ -9,8 +9,7 @@ from puzzlemill.formats.exact_json import parse_objects
 from puzzlemill.formats.input.exports import EXPORTED
 from puzzlemill.formats.layout import PREFIX, column_of
 from puzzlemill.solvers.literals import folded, quoted
-from puzzlemill.worker.claims import Claim
-from puzzlemill.worker.records import Records
+from puzzlemill.worker.records import Claim, Records
 
 _NAMES_SHOWN = 12
 

@@ -11,7 +11,7 @@ from puzzlemill.models.results.page import STATUSES
 from puzzlemill.solvers.directions import ARROWS, DIRECTION
 from puzzlemill.solvers.kinds import KINDS, Kind, all_wordings
 from puzzlemill.solvers.literals import EXACT_IN_A_FLOAT, plain, storable, whole_number, written
-from puzzlemill.worker.claims import NOT_GIVEN, UNSOLVABLE, Claim, ClaimedAnswer
+from puzzlemill.worker.records import NOT_GIVEN, UNSOLVABLE, Claim, ClaimedAnswer
 
 _LONGEST_WORDS = 60
 _LARGEST_ANSWER = 2**63 - 1

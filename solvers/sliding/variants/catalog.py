@@ -6,6 +6,7 @@ searched for long enough to repay that.
 
 import math
 from collections import defaultdict
+from collections.abc import Callable
 from types import ModuleType
 
 from puzzlemill.solvers.budget import Budget
@@ -45,34 +46,24 @@ def tables_for(variant: Variant, budget: Budget) -> Tables | None:
     return None
 
 
-def build(variant: Variant, budget: Budget, small: bool = False) -> None:
-    _check_has_tables(variant)
-    if variant.has_table:
-        table.keep(variant, budget)
-    else:
-        _sort_of(variant).load(variant, not small, budget)
-
-
-def cost(variant: Variant, small: bool) -> str | None:
-    """What `build` takes, in words. None if that is a moment."""
-    _check_has_tables(variant)
-    size = (
-        variant.table_size if variant.has_table else _sort_of(variant).size_of(variant, not small)
-    )
-    megabytes, seconds = (
-        10 * math.ceil(size / 1e7),
-        5 * math.ceil(size * table.SECONDS_AN_ENTRY / 5),
-    )
-    return f"about {megabytes:,} MB of disk and {seconds} s of CPU time" if size > 1e7 else None
-
-
-def _sort_of(variant: Variant) -> ModuleType:
-    return coarse if variant.is_multi else additive
-
-
-def _check_has_tables(variant: Variant) -> None:
+def build(variant: Variant, budget: Budget, small: bool, on_cost: Callable[[str], object]) -> None:
+    """`on_cost` is first told what that takes, in words, unless it is only a moment."""
     if variant.cells > MOST_CELLS and not variant.has_table:
         raise ValueError(
             f"these rules have no tables above {MOST_CELLS} cells, unless the tiles have at most "
             f"{MOST_ENTRIES:,} arrangements"
         )
+    sort = _sort_of(variant)
+    size = variant.table_size if variant.has_table else sort.size_of(variant, not small)
+    if size > 1e7:
+        megabytes = 10 * math.ceil(size / 1e7)
+        seconds = 5 * math.ceil(size * table.SECONDS_AN_ENTRY / 5)
+        on_cost(f"about {megabytes:,} MB of disk and {seconds} s of CPU time")
+    if variant.has_table:
+        table.keep(variant, budget)
+    else:
+        sort.load(variant, not small, budget)
+
+
+def _sort_of(variant: Variant) -> ModuleType:
+    return coarse if variant.is_multi else additive

@@ -128,9 +128,9 @@ class VariantProver:
         digits = self._walk.path[1 : depth + midway + 1, BLANK, None] >> self._shifts() & 3
         return max((digits + ord("0")).astype(np.uint8).tobytes().decode(), self._part.start), nodes
 
-    def deepen(self, work: int, ceiling: int = NOWHERE**2) -> Array | None:
-        """Go on through whole iterations. The solution, if this work finds it within `ceiling`."""
-        while self.bound <= ceiling:
+    def deepen(self, work: int) -> Array | None:
+        """Go on through whole iterations. The solution, if this work finds it."""
+        while True:
             if self._part.bound != self.bound:
                 self.open(Part(self.bound))
             before = int(self._walk.state[NODES])
@@ -140,7 +140,6 @@ class VariantProver:
                 return self.solution()
             self.iterations.append(int(self._walk.state[NODES]))
             work, self.bound = work - spent, self.bound + self._variant.step
-        return None
 
     def _shifts(self) -> Array:
         return 2 * np.arange(self._digits)[::-1]
