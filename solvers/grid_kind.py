@@ -6,7 +6,6 @@ except to say which is at fault.
 
 import re
 from collections.abc import Callable
-from importlib import import_module
 from typing import Any
 
 from puzzlemill.solvers.kinds import MAX_GRID_CELLS, Kind, ParseContext, Parsed
@@ -41,10 +40,6 @@ class GridKind(Kind):
 
     def parse(self, value: object, context: ParseContext) -> Parsed:
         return self.read(_in_size(_drawing_of(value), value, context), context.note)
-
-    def preload(self) -> None:
-        import_module(f"puzzlemill.solvers.{self.name}.solve")
-        import_module("puzzlemill.solvers.jit")
 
     def read(self, drawing: str, note: Callable[[str], object] = lambda _: None) -> Parsed:
         """As `checked`, but other characters may stand for the cells."""

@@ -10,6 +10,7 @@ from __future__ import annotations
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from importlib import import_module
 from itertools import islice
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -257,8 +258,10 @@ class Kind(ABC):
         """What carries on a search that `solve` handed back. Only kinds that do so need it."""
         raise NotImplementedError
 
-    def preload(self) -> None:  # noqa: B027
-        """Import the solver. A worker calls this once, so that its child processes need not."""
+    def preload(self) -> None:
+        """Import Numba and the solver. A worker calls this, so that its children need not."""
+        import_module("puzzlemill.solvers.jit")
+        _ = self.solve  # looking up a `lazy.Method` imports its module
 
     def warm_ups(self) -> Sequence[WarmUp]:
         """Between them they call every kernel of this kind. The slowest to compile comes first."""
@@ -328,10 +331,7 @@ class Kind(ABC):
     default_shape = 8, 8
     # Which of `depth`, `density`, `reason` and `one_solution` apply to this kind.
     generator_options: Sequence[str] = ()
-
-    def generator(self) -> Generator | None:
-        """None if `generate` cannot make this kind."""
-        return None
+    generator: Generator | None = None  # None if `generate` cannot make this kind
 
     # Wording
 

@@ -9,7 +9,8 @@ _Function = TypeVar("_Function")
 
 def modules(namespace: dict[str, Any], names: str) -> None:
     """Like `from . import NAMES`, but each is imported only when one of its members is needed."""
-    namespace.update({n: _Module(f"{namespace['__package__']}.{n}") for n in names.split()})
+    for name in names.split():
+        namespace[name] = _Module(f"{namespace['__spec__'].parent}.{name}")
 
 
 class _Module:
@@ -21,7 +22,7 @@ class _Module:
 
 
 class Method(Generic[_Function]):
-    """A function that serves as a method, without `self`. It is looked up at each call."""
+    """A method without `self`, or a whole module of them. It is looked up at each use."""
 
     def __init__(self, find: Callable[[], _Function]) -> None:
         self._find = find

@@ -14,8 +14,7 @@ from puzzlemill.solvers.puzzles import Puzzles
 # input declared.
 FieldTypes = dict[str, set[str]]
 
-UNSOLVABLE = -1
-NOT_GIVEN = ""
+UNSOLVABLE, NOT_GIVEN = -1, ""  # in a `Claim`
 
 # A number; UNSOLVABLE; True for "solvable"; NOT_GIVEN; or a text that means none of these.
 # None is an empty cell, which is how many files say that there is no answer to give.

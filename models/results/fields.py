@@ -12,7 +12,7 @@ Numbers are never negative. `--help` loads this module, so it imports nothing he
 
 from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass, replace
-from typing import Annotated, Any, get_args, get_origin
+from typing import Annotated, Any, get_args
 
 Stored = Mapping[str, list[Any]]  # columns of `result_rows` for some rows, and `file_name`
 
@@ -124,7 +124,7 @@ def _declared_in(owner: type) -> dict[str, Field]:
     fields = {}
     for name, hint in owner.__annotations__.items():
         hint, field = get_args(hint) if hasattr(hint, "__metadata__") else (hint, Field())
-        held = dict if get_origin(hint) is dict else (get_args(hint) or [hint])[0]
+        held = dict if getattr(hint, "__origin__", None) is dict else (get_args(hint) or [hint])[0]
         fields[name] = replace(field, name=name, type=held)
     return fields
 

@@ -28,7 +28,7 @@ class Generated(Columns):
 
 def generate(request: Request, observer: Observer) -> Iterator[Generated]:
     """Raises Refused, which may come after some of the puzzles."""
-    if (kind := KINDS[request.kind].generator()) is None:
+    if (kind := KINDS[request.kind].generator) is None:
         raise Refused(f"puzzles of the kind {request.kind} cannot be generated")
     if request.extremes:
         whole = _extremes(kind, request)

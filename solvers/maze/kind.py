@@ -28,7 +28,6 @@ from puzzlemill.solvers.literals import Fault, plain, quoted, whole_number
 from puzzlemill.solvers.rules import Rule
 
 if TYPE_CHECKING:
-    from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.maze import generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
@@ -112,6 +111,7 @@ class Maze(GridKind):
     replay = lazy.Method(lambda: replay.replay)
     draw = lazy.Method(lambda: replay.draw)
     figure = lazy.Method(lambda: replay.figure)
+    generator = lazy.Method(lambda: generate)
 
     def recognises(self, value: object, characters: bytes) -> bool:
         others = characters.translate(None, b".#")
@@ -174,9 +174,6 @@ class Maze(GridKind):
 
     def legal_part(self, puzzle: Puzzle, written: Written) -> str:
         return replay.legal_part(puzzle, letters_of(without_prose(written.text)))
-
-    def generator(self) -> Generator:
-        return generate
 
     def wording(self, rules: Mapping[str, Any]) -> Wording:
         if rules[TIME.name] is None:

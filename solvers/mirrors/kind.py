@@ -13,7 +13,6 @@ from puzzlemill.solvers.kinds import NO_WAY, JudgeLayout, Replay, WarmUp, Writte
 
 if TYPE_CHECKING:
     from puzzlemill.solvers.columns import Array
-    from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.mirrors import generate, replay, solve
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 else:
@@ -43,6 +42,7 @@ class Mirrors(GridKind):
     replay = lazy.Method(lambda: replay.replay)
     draw = lazy.Method(lambda: replay.draw)
     figure = lazy.Method(lambda: replay.figure)
+    generator = lazy.Method(lambda: generate)
 
     def is_never_a_path(self, text: str) -> bool:
         return bool(re.fullmatch(r"[.#/\s]+", text))
@@ -60,6 +60,3 @@ class Mirrors(GridKind):
         return " ".join(
             f"{row},{col}" for row, col in replay.trace(puzzle, _unquoted(written)).mirrors
         )
-
-    def generator(self) -> Generator:
-        return generate

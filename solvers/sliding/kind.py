@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Mapping, Sequence
-from importlib import import_module
 from types import MappingProxyType
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +24,6 @@ from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
 from puzzlemill.solvers.sliding.metrics import METRIC_NAMES, MULTI, SINGLE, first_move, parse_metric
 
 if TYPE_CHECKING:
-    from puzzlemill.solvers.generator.request import Generator
     from puzzlemill.solvers.puzzles import Puzzle, Puzzles
     from puzzlemill.solvers.sliding import (
         bulk_parser,
@@ -146,6 +144,7 @@ class Sliding(Kind):
     symmetry_keys = lazy.Method(lambda: symmetry.symmetry_keys)
     draw = lazy.Method(lambda: draw.draw)
     figure = lazy.Method(lambda: draw.figure)
+    generator = lazy.Method(lambda: generate)
 
     def recognises(self, value: object, characters: bytes) -> bool:
         digits = count_among(characters, b"0123456789")
@@ -184,9 +183,6 @@ class Sliding(Kind):
         are_lines = (puzzles.rows == 1) | (puzzles.cols == 1)
         return [NO_WAY if is_line else PARITY for is_line in are_lines.tolist()]
 
-    def preload(self) -> None:
-        import_module("puzzlemill.solvers.sliding.solve")
-
     def warm_ups(self) -> Sequence[WarmUp]:
         return warm_ups.WARM_UPS
 
@@ -201,6 +197,3 @@ class Sliding(Kind):
     def after_first_move(self, puzzle: Puzzle, solution: str) -> tuple[Puzzle, str]:
         move = first_move(solution, METRIC.of(puzzle.rules))
         return puzzle._replace(text=notation.after_steps(move, puzzle.text)), solution[len(move) :]
-
-    def generator(self) -> Generator:
-        return generate

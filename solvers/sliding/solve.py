@@ -122,9 +122,8 @@ def cost(puzzles: Puzzles) -> Array:
             seconds[places] = PATTERN_SEARCH
         else:
             for some in np.array_split(places, len(places) * cells // TILES_AT_ONCE + 1):
-                seconds[some] = (
-                    _search_seconds(_distances(puzzles, some, rows, cols)) + cells * CELL
-                )
+                distances = _distances(puzzles, some, rows, cols)
+                seconds[some] = _search_seconds(distances) + cells * CELL
     return seconds
 
 
