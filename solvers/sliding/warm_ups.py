@@ -9,7 +9,7 @@ from puzzlemill.solvers.puzzles import Puzzle, Puzzles
 from puzzlemill.solvers.sliding.complete import MAX_CELLS, lookup, table
 from puzzlemill.solvers.sliding.complete.solve import FEW
 from puzzlemill.solvers.sliding.goals import text_of
-from puzzlemill.solvers.sliding.replay import legal_replays
+from puzzlemill.solvers.sliding.replay import WORTH_COMPILING, follow, legal_replays
 from puzzlemill.solvers.sliding.solvability import solvable
 from puzzlemill.solvers.sliding.symmetry import orientation_for
 from puzzlemill.solvers.sliding.variants.variant import mapping_for
@@ -53,6 +53,7 @@ def _large_boards() -> None:
 
 def _replays() -> None:
     legal_replays(_copies(np.arange(4).reshape(2, 2), 1), [("R", "blank")])
+    follow([0, 1], 2, "RL" * WORTH_COMPILING)
 
 
 def _random_walks() -> None:
