@@ -436,7 +436,7 @@ def solve(puzzles: Puzzles, budget: Budget) -> Answers:
 def add_fields(
     puzzles: Puzzles, answers: Answers, names: Collection[str], budget: Budget
 ) -> Answers:
-    """For any mix of kinds."""
+    """`Kind.add_fields`, for any mix of kinds."""
     import numpy as np
 
     parts = [(np.arange(len(answers)), answers)]

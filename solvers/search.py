@@ -220,7 +220,7 @@ class Search(NamedTuple):
         )
 
     def _repeats(self, outcome: Outcome) -> bool:
-        """Or belongs to another tree, which only the repeat of an earlier part can."""
+        """Whether it is work already done, or is for another bound or direction of search."""
         part = outcome.part
         if part.attempt:
             is_over = any(attempt.number == part.attempt for attempt in self.attempts)
@@ -280,7 +280,7 @@ class Searcher(ABC):
 
     @abstractmethod
     def split(self, search: Search, outcome: Outcome, pieces: int, budget: Budget) -> Outcome:
-        """The outcome, with what is left of its range cut into at most so many like pieces."""
+        """The outcome, with the rest of its range cut into up to `pieces` of similar size."""
 
     @abstractmethod
     def table_tier(self) -> int:

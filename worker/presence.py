@@ -60,7 +60,7 @@ class Presence:
         return time.monotonic() - self._attended_at > lease_seconds() / 2 + CHORE_SECONDS
 
     def end_frozen_sessions(self) -> None:
-        """Call this as often, from a thread that never waits for a row: they may hold any."""
+        """Call this as often as `attend`, from a thread that no frozen session can block."""
         if self.is_steward and (ended := self._sessions.end_frozen()):
             log.warning("ended %d frozen database session(s)", ended)
 

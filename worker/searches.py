@@ -41,8 +41,8 @@ LONE_TURN = 2.0  # seconds, for a puzzle that is alone in its chunk and is not t
 LEAST_TURN = 0.25
 # The commits of one search's parts pass one by one, so in a crowd each slot must commit less often.
 TURN_A_SLOT, LONGEST_TURN = 0.02, 8.0
-# For a range while no other waits, since slots may be idle. In a crowd, a shorter turn than the
-# second would only lengthen the line of commits.
+# While no other range waits, slots may be idle, so a range gets a hasty turn and is then cut up.
+# That turn too grows with the number of slots, or their commits would only wait for each other.
 HASTY_TURN, HASTY_TURN_A_SLOT = 0.03, 0.001
 PIECES, MOST_PIECES = 3, 4  # into which the rest of a range is cut: as a rule, and in haste
 OFFER_SECONDS = 3.0  # for which a new search is left to workers that may have its tables
@@ -320,7 +320,7 @@ def _ranges(parts: Sequence[Part]) -> list[Part]:
 
 
 def _to_share(parts: list[Part]) -> list[Part]:
-    """None, if they are work for one slot only."""
+    """The parts to queue for several slots. There are none if all that is left is one attempt."""
     return parts if _ranges(parts) or len(parts) > 1 else []
 
 

@@ -19,7 +19,7 @@ SLASH = ord("/")
 SOLID, CLEAR = -1, 1  # in a plan; 0 leaves a cell to chance
 POOR_YIELD = 0.05
 MOST_PLANTED = 256  # in a round, since each plan is made in Python
-PATIENCE = 40  # rounds without a new grid
+PATIENCE = 40  # rounds without a new grid, after which the request is refused
 CELLS_A_SLICE = 1 << 17
 
 

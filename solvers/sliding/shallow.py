@@ -24,7 +24,7 @@ MOST_BOARDS = 64
 MOST_CELLS = 64
 MOST_DISTANCE = 30  # the tiles' distances from home, added up. A board beyond it is seldom easy.
 MOST_NODES = 500_000  # for the boards of one frame in one process: under half a second
-SETUP_NODES = 300  # take as long as it takes to start on a board
+SETUP_NODES = 300  # charged for each board, since setting one up takes as long as so many nodes
 # Every method gives the same solution for a board of up to 16 cells. For a larger one, that is
 # certain only if the compiled search finds it in its first look, which covers these nodes.
 ALWAYS_PROVEN_CELLS, FIRST_LOOK_NODES = 16, 10_000

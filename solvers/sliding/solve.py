@@ -17,9 +17,9 @@ from puzzlemill.solvers.sliding.complete import table
 from puzzlemill.solvers.sliding.symmetry import Frame, orientation_of
 from puzzlemill.solvers.sliding.variants.variant import Variant, are_multi, are_ordinary, groups_in
 
-# What a process tries without pattern tables, as long as their search is not compiled.
-FIRST_BOARDS = 4
-FIRST_WORK, FIRST_SECONDS = 80_000_000, 5.0  # that much work takes less than that long
+# Until the search on pattern tables is compiled, a job of so few boards is tried without tables,
+# for so much work. That takes under FIRST_SECONDS, so it is not tried under a shorter time limit.
+FIRST_BOARDS, FIRST_WORK, FIRST_SECONDS = 4, 80_000_000, 5.0
 
 # For `cost`. The times are in seconds.
 LOOKUP = 1e-6

@@ -84,7 +84,7 @@ def check_boards(boards: Array, first_index: int = 0) -> None:
 
 
 def check_against(boards: Array, goal: Array) -> None:
-    """For any goal."""
+    """Raises ValueError for the first board whose tiles do not fit the goal, ordinary or not."""
     label, flat = text_of(goal.ravel().tolist(), goal.shape[1]), boards.reshape(len(boards), -1)
     if is_ordinary(label):
         return check_boards(boards)

@@ -55,7 +55,7 @@ def parts(search: Search, frame: Frame) -> list[Part]:
 
 
 def seconds_for_attempt(search: Search, frame: Frame) -> float:
-    """For each of the attempts that are left of the round, if it has yet to begin."""
+    """The time that each attempt of this round gets, if it has yet to begin."""
     if search.wants_first:
         return min(search.limit, RESCUE_SECONDS)
     unit, size = moves_to_go(search.bound, frame.cells) * BOARD_SECONDS, _round_size(frame)
@@ -76,7 +76,7 @@ def _paused_seconds(search: Search) -> float:
 
 
 def _round_size(frame: Frame) -> int:
-    """On larger boards the two ends give such like lengths that one wider beam does better."""
+    """On larger boards, beams from the two ends differ so little that one wider beam is better."""
     return 2 if network.serves(frame.rows, frame.cols) else 1
 
 

@@ -94,7 +94,7 @@ class Sampler(ABC):
 
     @abstractmethod
     def _any_board(self, is_solvable: bool) -> tuple[Source, int]:
-        """With its patience."""
+        """A source of boards of any depth, and after how many barren rounds to give it up."""
 
     @abstractmethod
     def _of_depth(self, depth: int) -> tuple[Source, int]: ...

@@ -35,7 +35,7 @@ def looks_up(variant: Variant, count: int) -> bool:
 
 
 def tables_for(variant: Variant, budget: Budget) -> Tables | None:
-    """For the search."""
+    """Those that IDA* should use now. None if it is to search without tables."""
     if variant.cells > MOST_CELLS:
         return None
     sort, seconds = _sort_of(variant), _seconds_searched[hash(variant)]

@@ -37,7 +37,7 @@ def solve(table: Table, boards: Array, letters: bytes) -> Answers:
 
 
 def depths(table: Table, boards: Array, floors: Array | None = None) -> Array:
-    """Likewise, and without the moves. `floors` lie just below them, and so save a deep walk."""
+    """Only the lengths of `solve`. `floors` are close lower bounds, which save following moves."""
     if table.deepest >= WRAP and floors is None and len(boards):
         return solve(table, boards, b"ULRD").answer
     residues = (table.entries[_places(table, boards)] >> FLAG_BITS).astype(np.int64)
