@@ -149,6 +149,24 @@ def test_no_bound_rules_out_an_optimal_solution_of_any_board(goal, tiles, metric
             assert prover.bound == known[board][0]
 
 
+@pytest.mark.parametrize("is_full", [False, True])
+@pytest.mark.parametrize(
+    ("goal", "tiles"), [*SMALL[:5], ("1 2 3/4 5 6/7 8 0", "0 1 2 3 4 5 6 7 8")]
+)
+def test_a_probe_visits_the_nodes_that_the_search_would(goal, tiles, is_full):
+    mapping = mapping_of(tiles_in(goal), tiles_in(tiles), cols_of(goal), "multi")
+    variant, random = mapping.variant, np.random.default_rng(1)
+    boards = random.permuted(np.tile(variant.first_goal(), (30, 1)), axis=1)
+    tables = coarse.load(variant, is_full, Budget())
+    for board in boards[variants.solvable(variant, boards) & ~variants.are_goals(variant, boards)]:
+        searches = []
+        for probed in 0, 5, 40:
+            changed = tables._replace(heuristic=tables.heuristic._replace(probed_moves=probed))
+            prover = VariantProver(variant, board, changed)
+            searches.append((prover.deepen(10**8).tolist(), prover.nodes))
+        assert searches[0] == searches[1] == searches[2]
+
+
 def test_the_deepest_3x3_board_needs_the_published_24_multi_tile_moves():
     variant = mapping_of(ordered(3, 3), ordered(3, 3), 3, "multi").variant
     loaded = table.load(variant, Budget())

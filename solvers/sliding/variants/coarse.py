@@ -5,6 +5,7 @@ largest. A split of the tiles and its mirror image share one table.
 """
 
 import functools
+from itertools import permutations
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from puzzlemill.solvers.sliding.goals import ANY
 from puzzlemill.solvers.sliding.variants import table
 from puzzlemill.solvers.sliding.variants.heuristic import (
     COARSE,
+    FACTOR_BITS,
+    MOST_CELLS,
+    SLIDE_WORDS,
     Tables,
     blank_heuristic,
     class_of_tiles,
@@ -23,6 +27,8 @@ from puzzlemill.solvers.sliding.variants.index import Index
 from puzzlemill.solvers.sliding.variants.variant import Mapping, Variant, mapping_for
 
 FULL_CLASSES, STARTER_CLASSES = 4, 3  # a code has two bits for each cell
+# With so many moves fewer than a table's deepest board needs, a subtree has some thousand nodes.
+PROBE_MARGIN = 3
 HEAD_TILES = 8  # a rank is the sum of two lookups: for so many tiles, and for the rest
 
 
@@ -31,7 +37,7 @@ def views(variant: Variant, is_full: bool) -> list[tuple[Array, Mapping]]:
     """Each way to merge the classes: the new class of each, and the variant that results."""
     found: dict[bytes, tuple[Array, Mapping]] = {}
     goal, classes = variant.goal_array(), FULL_CLASSES if is_full else STARTER_CLASSES
-    for walk in _walks(variant.rows, variant.cols)[: None if is_full else 2]:
+    for walk in _walks(variant.rows, variant.cols)[0 if is_full else -2 :]:
         order = classes_along(variant, walk)
         counts = np.array(variant.counts)[order]
         merged = np.zeros(len(order), np.uint16)
@@ -59,6 +65,7 @@ def size_of(variant: Variant, is_full: bool) -> int:
 def load(variant: Variant, is_full: bool, budget: Budget) -> Tables:
     chosen = views(variant, is_full)
     arrays: list[Array] = []
+    depths = []
     heuristic = blank_heuristic(COARSE, variant.cells, len(chosen))
     for at, (merged, mapping) in enumerate(chosen):
         loaded = table.load(mapping.variant, budget)
@@ -66,28 +73,45 @@ def load(variant: Variant, is_full: bool, budget: Budget) -> Tables:
         heuristic.weights[:, at] = loaded.symbol_of[classes]
         heuristic.images[:, at] = np.argsort(mapping.cells)
         heuristic.factors[:, at] = 4 ** heuristic.images[:, at]
+        heuristic.slides[at] = _slides(variant.cols, tuple(heuristic.images[:, at].tolist()))
+        depths.append(loaded.deepest)
         own = loaded.entries, *_parts_of_rank(loaded.numbering)
         flag = table.VERTICAL if mapping.letters[0] in b"UD" else table.SIDEWAYS
         heuristic.tables[at] = *(array.ctypes.data for array in own), flag, 0
         arrays += own
-    return Tables(heuristic, arrays)
+    return Tables(
+        heuristic._replace(probed_moves=min(max(max(depths) - PROBE_MARGIN, 0), 255)), arrays
+    )
+
+
+@functools.lru_cache(maxsize=64)
+def _slides(cols: int, images: tuple[int, ...]) -> Array:
+    slides = np.zeros((MOST_CELLS, MOST_CELLS, SLIDE_WORDS), np.int64)
+    for blank, target in permutations(range(len(images)), 2):
+        stride = (1 if blank // cols == target // cols else cols) * (1 if target > blank else -1)
+        if (target - blank) % stride == 0:
+            moved = sum(3 << 2 * images[cell] for cell in range(target, blank, -stride))
+            factor = 1 << FACTOR_BITS + 2 * (images[blank] - images[blank + stride])
+            slides[blank, target] = moved, factor, 4 ** images[target] - 1, images[target]
+    return slides
 
 
 def _walks(rows: int, cols: int) -> list[Array]:
     """Orders of the cells. A view's classes are equal stretches of one.
 
-    Of a few tried on random boards, these left the smallest trees for their number.
+    Of a few tried on random boards, these left the smallest trees for their number. The first
+    rules out most, and the last two also serve the starter tables.
     """
     row, col = np.divmod(np.arange(rows * cols), cols)
     by_rows, by_columns, by_blocks = (col, row), (row, col), (row, col, row // 2 % 2)
     if cols == 2:
-        return [np.lexsort(key) for key in (by_rows, by_columns, by_blocks, (row, col, row % 2))]
+        return [np.lexsort(key) for key in (by_blocks, (row, col, row % 2), by_rows, by_columns)]
     # The first row, what lies between from left to right, and the last row; and so with columns.
     between_rims = [
         (along, across, (along > 0) * 1 + (along == along.max()))
         for along, across in ((row, col), (col, row))
     ]
-    return [np.lexsort(key) for key in (by_rows, by_columns, by_blocks, *between_rims)]
+    return [np.lexsort(key) for key in (by_blocks, *between_rims, by_rows, by_columns)]
 
 
 _parts: dict[tuple[int, bytes], tuple[Array, Array]] = {}

@@ -26,15 +26,17 @@ from puzzlemill.solvers.sliding.variants.heuristic import (
     HEADS,
     NO_TABLES,
     TAILS,
-    VERTICAL_FLAG,
     WORDS,
     Heuristic,
     Tables,
     blank_heuristic,
     class_of_tiles,
+    coarse_needs,
+    coarse_place,
 )
 from puzzlemill.solvers.sliding.variants.moves import lengths, steps_between
-from puzzlemill.solvers.sliding.variants.table import FLAG_BITS, SIDEWAYS, VERTICAL
+from puzzlemill.solvers.sliding.variants.probe import UNSURE, Room, probe, room_for
+from puzzlemill.solvers.sliding.variants.table import SIDEWAYS, VERTICAL
 from puzzlemill.solvers.sliding.variants.transport import Transport, busiest, shift
 from puzzlemill.solvers.sliding.variants.variant import Variant
 
@@ -71,6 +73,7 @@ class Walk(NamedTuple):
     state: Array
     start: Array
     end: Array
+    room: Room
 
 
 _WITHOUT_TABLES = Tables(blank_heuristic(NO_TABLES, 0, 0), [])
@@ -94,7 +97,7 @@ class VariantProver:
         self.bound = self.estimate  # `deepen` has ruled out all below it
         self.nodes = 0  # of `deepen`
         self.iterations: list[int] = []
-        self._part = Part()
+        self._part, self._room = Part(), room_for(self._tables.heuristic)
 
     def open(self, part: Part) -> None:
         heuristic, depths = self._tables.heuristic, part.bound + 1
@@ -106,7 +109,7 @@ class VariantProver:
             codes[0, self._blank] = (heuristic.weights[self._tiles] * heuristic.factors).sum(axis=0)
         limits = self._cells_of(part.start), self._cells_of(part.end)
         state, addresses = np.zeros(5, np.int64), np.empty_like(heuristic.weights)
-        self._walk = Walk(self._tiles.copy(), path, codes, addresses, state, *limits)
+        self._walk = Walk(self._tiles.copy(), path, codes, addresses, state, *limits, self._room)
         self._moving = Transport(*self._transport[:3], *map(np.copy, self._transport[3:]))
         self._part, self._outcome = part, PAUSED
 
@@ -192,8 +195,19 @@ def _search(
                 node[FIRST], nodes = walk.start[depth], nodes - 1  # it only leads to the range
             if on_end == depth:
                 node[LAST] = min(node[LAST], walk.end[depth] - (walk.end[depth + 1] == STOP))
-            if has_tables and depth < bound:
-                node[ALLOWED] = _judge(problem, heuristic, walk, node, depth, bound - depth - 1)
+            below, left = UNSURE, bound - depth
+            if 0 < left <= heuristic.probed_moves and on_start != depth != on_end and depth:
+                codes = beyond(
+                    pointer(walk.codes),
+                    (depth * len(walk.tiles) + node[BLANK]) * len(heuristic.tables),
+                )
+                below = probe(
+                    heuristic, walk.room, problem.cols, node[BLANK], node[AXES], left, codes
+                )
+            if below != UNSURE:
+                node[LAST], work, nodes = -1, work - below, nodes + below
+            elif has_tables and left:
+                node[ALLOWED] = _judge(problem, heuristic, walk, node, depth, left - 1)
         blank = node[BLANK]
         if has_tables:
             target = lowest_one(node[ALLOWED] >> min(node[FIRST], 63)) + node[FIRST]
@@ -334,31 +348,22 @@ def _ask(
         code = before[at] + weights[at] * (
             factors[blank * count + at] - factors[target * count + at]
         )
-        after[at] = place = code
+        after[at], addresses[at] = code, table[ENTRIES] + code
         if heuristic.sort == COARSE:
-            below = factors[target * count + at] - 1
-            word = code & below | code >> 2 & ~below  # without the blank
-            place = pointer(heuristic.images)[target * count + at]
-            place += items_at(table[HEADS], np.int32)[word & 0xFFFF]
-            place += items_at(table[TAILS], np.int32)[word >> 16]
-        addresses[at] = table[ENTRIES] + place
+            place = coarse_place(table[HEADS], table[TAILS], code, factors[target * count + at] - 1)
+            addresses[at] = table[ENTRIES] + place + heuristic.images[target, at]
         prefetch(addresses[at])
 
 
 @step
 def _needed(heuristic: Heuristic, addresses: Any, came_vertically: bool) -> int:
-    """The moves that a child still needs, at least.
-
-    Under `multi` its next move is along the other axis. That costs one more where no such move is
-    among the best.
-    """
+    """The moves that a child still needs, at least. Under `multi` it must change its axis."""
     most = total = 0
     for at in range(len(heuristic.tables)):
         table = beyond(pointer(heuristic.tables), at * WORDS)
         entry = int(np.int64(items_at(addresses[at], np.uint8)[0]))
         if heuristic.sort == COARSE:
-            flag = table[VERTICAL_FLAG] ^ (VERTICAL | SIDEWAYS) * came_vertically
-            most = max(most, (entry >> FLAG_BITS) + ((entry != 0) & (entry & flag == 0)))
+            most = max(most, coarse_needs(table, entry, came_vertically))
         else:
             most, total = max(most, total + entry), (total + entry) * (1 - table[ENDS_SUM])
     return most
