@@ -80,7 +80,7 @@ workers_option = click.option(
     "--workers",
     type=click.IntRange(1, checks.MOST_WORKERS),
     metavar="N",
-    help="Cores to use without a broker.  [default: all]",
+    help="Cores to use on this machine. A broker's workers have their own.  [default: all]",
 )
 time_limit_option = click.option(
     "--time-limit",
@@ -138,7 +138,8 @@ def rule_options(numbers_may_be_ranges: bool = False) -> Decorator:
     def option_for(rule: Rule[Any]) -> Decorator:
         flag = f"--{rule.name.replace('_', '-')}"
         if rule.type is bool:
-            meaning = f"{rule.help} This flag says {'no' if rule.default else 'yes'}."
+            usual, other = ("yes", "no") if rule.default else ("no", "yes")
+            meaning = f"{rule.help} By default {usual}; with this flag, {other}."
             flag = rule.option(not rule.default)
             return click.option(flag, is_flag=True, default=None, help=meaning)
         if rule.type is int and numbers_may_be_ranges:

@@ -12,7 +12,7 @@ from puzzlemill.solvers.columns import NEWLINE, Array
 from puzzlemill.solvers.puzzles import Puzzle
 from puzzlemill.solvers.sliding.goals import GOAL_NAMES, goal_tiles, is_ordinary, text_of, tiles_of
 from puzzlemill.solvers.sliding.kind import GOAL
-from puzzlemill.solvers.sliding.parser import named_tiles
+from puzzlemill.solvers.sliding.tile_counts import named_tiles
 
 _MAX_CELLS = 1000  # so that a tile has three digits at most
 
@@ -104,7 +104,7 @@ def _only_boards(rows: Array, tiles: Array) -> tuple[Array, Array]:
 
 
 def _only_boards_for(goal: str, highest: int, rows: Array, tiles: Array) -> tuple[Array, Array]:
-    """Those that `parser.fault_of_board` passes, and that have no tile above `highest`."""
+    """Those that `tile_counts.fault_of_board` passes, and that have no tile above `highest`."""
     cells = np.ascontiguousarray(tiles.T)
     valid = (cells.min(axis=0) >= 0) & (cells.max(axis=0) <= highest)
     valid &= (cells == 0).sum(axis=0, dtype=np.uint16) == 1

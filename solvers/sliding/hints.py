@@ -11,7 +11,7 @@ from pathlib import PurePath
 
 from puzzlemill.solvers.kinds import Sample
 from puzzlemill.solvers.literals import Fault, folded, quoted, whole_number
-from puzzlemill.solvers.sliding import parser
+from puzzlemill.solvers.sliding import parser, tile_counts
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, goal_label, goal_tiles, tiles_of
 from puzzlemill.solvers.sliding.kind import GOAL, METRIC
 from puzzlemill.solvers.sliding.metrics import SINGLE
@@ -73,8 +73,8 @@ class _Boards:
             goal = parser.goal_for(parser.parse_goal(value), self.rows, self.cols)
         except Fault:
             return False
-        is_partial = "?" in goal and bool(parser.named_tiles(goal))
-        return is_partial and not parser.fault_of_board(self.default, goal)
+        is_partial = "?" in goal and bool(tile_counts.named_tiles(goal))
+        return is_partial and not tile_counts.fault_of_board(self.default, goal)
 
     def reaching(self, goal: Tiles) -> int:
         return self._parities.count(self._parity(goal))

@@ -19,7 +19,7 @@ from puzzlemill.solvers.kinds import (
 )
 from puzzlemill.solvers.literals import whole_number
 from puzzlemill.solvers.rules import Rule
-from puzzlemill.solvers.sliding import notation, parser
+from puzzlemill.solvers.sliding import notation, parser, tile_counts
 from puzzlemill.solvers.sliding.goals import DEFAULT_GOAL, is_ordinary, tiles_of
 from puzzlemill.solvers.sliding.metrics import METRIC_NAMES, MULTI, SINGLE, first_move, parse_metric
 
@@ -159,14 +159,14 @@ class Sliding(Kind):
     def is_whole(self, value: object, goal: str | None) -> bool:
         tiles = parser.tiles_if_any(value, loosely=bool(goal))
         if goal:  # a short number is more likely one tile
-            is_tile = (number := whole_number(value)) is not None and number <= parser.MAX_TILE
+            is_tile = (number := whole_number(value)) is not None and number <= tile_counts.MAX_TILE
             return not is_tile and len(tiles) == len(tiles_of(goal))
         # A row of a bigger board nearly always has a tile too high for its own length.
         return len(tiles) > 3 and len(tiles) - 1 <= max(tiles) <= len(tiles)
 
     def is_puzzle_for(self, value: object, goal: str) -> bool:
         tiles = parser.tiles_if_any(value, loosely=True)
-        return len(tiles) == len(tiles_of(goal)) and not parser.fault_of_board(tiles, goal)
+        return len(tiles) == len(tiles_of(goal)) and not tile_counts.fault_of_board(tiles, goal)
 
     def is_never_a_path(self, text: str) -> bool:
         return False  # files are often named by numbers

@@ -18,11 +18,10 @@ from puzzlemill.solvers.sliding.goals import (
 )
 from puzzlemill.solvers.sliding.parser import (
     MAX_BOARD_CELLS,
-    MAX_TILE,
-    fault_of_board,
     goal_for,
     parse_goal,
 )
+from puzzlemill.solvers.sliding.tile_counts import MAX_TILE, fault_of_board
 
 TILES_AT_ONCE = 1 << 22
 
