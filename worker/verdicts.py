@@ -35,6 +35,7 @@ RIGHT = Verdict("right")
 UNKNOWN = Verdict("unknown")  # the solver's own message says why
 
 _STATUSES = list(Status)
+_PLAIN_CLAIM = {"answer", "solution", "moves", "duplicate_of"}
 _remembered = functools.lru_cache(maxsize=4096, typed=True)  # typed, as True equals 1
 
 
@@ -50,23 +51,40 @@ class Grades(NamedTuple):
 
 def grade(records: Records, answers: Answers, asked: Container[str] = ()) -> Grades:
     claims: list[Claim] = orjson.loads(f"[{','.join(filter(None, records.claim or ()))}]")
+    replayed, bounds = replays(records.puzzles, claims), answers.lower_bound.tolist()
+    # Most claims are moves that meet the proven bound, and say no more. They need no closer look.
+    doubtful = [
+        row
+        for row, (claim, replay, bound) in enumerate(zip(claims, replayed, bounds, strict=True))
+        if replay != (bound, True, "")
+        or not claim.keys() <= _PLAIN_CLAIM
+        or claim.get("answer", bound) != bound
+    ]
+    verdicts: list[str | None] = [RIGHT.name] * len(claims)
+    messages: list[str | None] = [None] * len(claims)
+    excess: list[int | None] = [0] * len(claims)
+    rows = np.array(doubtful, np.int64)
+    truths = _truths(records.puzzles.take(rows), answers.take(rows))
+    for row, truth, count in zip(
+        doubtful, truths, answers.solution_count[rows].tolist(), strict=True
+    ):
+        verdict = of_claim(claims[row], truth, replayed[row], count)
+        verdicts[row], messages[row] = verdict.name, _message(claims[row], verdict)
+        excess[row] = _excess(replayed[row], truth) if "excess" in asked else None
+    steps = [replay and replay.length for replay in replayed] if "steps" in asked else []
+    duplicates = [claim.get("duplicate_of") for claim in claims]
+    return Grades(verdicts, duplicates, messages, steps, excess if "excess" in asked else [])
+
+
+def _truths(puzzles: Puzzles, answers: Answers) -> list[Truth]:
     columns = (
-        records.puzzles.kind.to_list(),
-        _share_parity(records.puzzles).tolist(),
+        puzzles.kind.to_list(),
+        _share_parity(puzzles).tolist(),
         map(_STATUSES.__getitem__, answers.status.tolist()),
         answers.answer.tolist(),
         answers.lower_bound.tolist(),
     )
-    truths = _tuples(Truth, zip(*columns, strict=True))
-    replayed = replays(records.puzzles, claims)
-    graded = list(map(of_claim, claims, truths, replayed, answers.solution_count.tolist()))
-    return Grades(
-        [verdict.name for verdict in graded],
-        [claim.get("duplicate_of") for claim in claims],
-        list(map(_message, claims, graded)),
-        [replay and replay.length for replay in replayed] if "steps" in asked else [],
-        list(map(_excess, replayed, truths)) if "excess" in asked else [],
-    )
+    return _tuples(Truth, zip(*columns, strict=True))
 
 
 def replays(puzzles: Puzzles, claims: list[Claim]) -> list[Replay | None]:
