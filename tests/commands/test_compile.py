@@ -84,10 +84,10 @@ def kernels(tmp_path, monkeypatch):
 
 def test_a_group_is_compiled_with_progress_and_then_found(kernels, tmp_path):
     assert "1 of 1 ready: the replay of many boards" in cli("compile", "check").stderr
-    [kernel] = kernels.iterdir()
-    written = kernel.stat().st_mtime_ns
+    written = {file: file.stat().st_mtime_ns for file in kernels.iterdir()}
+    assert len(written) == 2  # for many boards, and for one very long solution
     cli("compile", "check")
-    assert [file.stat().st_mtime_ns for file in kernels.iterdir()] == [written]
+    assert {file: file.stat().st_mtime_ns for file in kernels.iterdir()} == written
 
 
 def test_an_unknown_group_and_a_folder_that_cannot_be_written_are_errors(kernels):

@@ -53,8 +53,10 @@ def test_work_resumes_in_time(cluster, share, record_property):
 
 def test_the_suite_fails_without_the_fence(cluster):
     (cluster.controls / "no-fence").touch()
-    with pytest.raises(AssertionError, match="held twice"):
+    with pytest.raises(AssertionError, match=r"held twice|a worker quit") as failure:
         inflict(cluster, ["freeze_before_split"])
+    # A worker may stop at a repeated result before the suite sees the repeated chunk.
+    assert "held twice" in str(failure.value) or "result_rows_pkey" in cluster.logs()
 
 
 def test_eight_workers_start_at_once_on_an_empty_database(cluster, record_property):

@@ -208,7 +208,7 @@ def test_a_statement_timeout_that_no_commit_can_meet_stops_the_work(postgres_url
 
 def test_too_few_file_handles_stop_the_command():
     def limit():
-        resource.setrlimit(resource.RLIMIT_NOFILE, (8, 8))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (6, 6))
 
     done = cli("solve", BOARD, expect=1, preexec_fn=limit, timeout=60)
     assert done.stderr.splitlines()[-1].startswith("error: ")

@@ -7,7 +7,7 @@ import pytest
 
 from puzzlemill.solvers.budget import Budget
 from puzzlemill.solvers.search import Part, Search
-from puzzlemill.solvers.sliding import catalog, search
+from puzzlemill.solvers.sliding import catalog, provers
 from puzzlemill.solvers.sliding.patterns.catalog import advice
 from puzzlemill.solvers.sliding.search import BoardSearcher
 from tests.patterns.boards import grid, long, published, solved
@@ -54,8 +54,8 @@ def test_a_build_says_what_it_costs_and_what_the_small_tables_would(monkeypatch)
 
 
 def test_boards_near_the_goal(goal, monkeypatch):
-    monkeypatch.setattr(search, "GLANCE", 0)
-    monkeypatch.setattr(search, "SECOND_LOOK", 0)
+    monkeypatch.setattr(provers, "GLANCE", 0)
+    monkeypatch.setattr(provers, "SECOND_LOOK", 0)
     lengths = breadth_first(GOAL, 6, 13)
     boards = [GOAL, *list(lengths)[1:3], *Random(1).sample(list(lengths), 20)]
     for board, answer in zip(boards, solved(boards, GOAL, 6), strict=True):
